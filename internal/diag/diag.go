@@ -67,10 +67,15 @@ func (d *Diagnostic) Suggest(word string, known []string) *Diagnostic {
 	}
 	const shown = 24
 	if len(known) > shown {
-		return d.Fixf("use one of: %s, and %d more", strings.Join(known[:shown], ", "), len(known)-shown)
+		return d.Fixf(choices+"%s, and %d more", strings.Join(known[:shown], ", "), len(known)-shown)
 	}
-	return d.Fixf("use one of: %s", strings.Join(known, ", "))
+	return d.Fixf(choices+"%s", strings.Join(known, ", "))
 }
+
+const choices = "use one of: "
+
+// ListsChoices reports whether Suggest has listed the known words.
+func (d *Diagnostic) ListsChoices() bool { return strings.HasPrefix(d.Fix, choices) }
 
 func (d *Diagnostic) Error() string {
 	var b strings.Builder

@@ -53,6 +53,9 @@ func (r *run) publish(ctx context.Context) error {
 			return err
 		}
 	}
+	if existed && r.written() == 0 && r.writing().Mode == model.Overwrite && !r.writesNothing() {
+		r.warnf("source-empty", "the source has no rows, so the overwrite empties %s", r.table).Fixf("to refuse that, set quality_rules.min_rows")
+	}
 	if r.dry() {
 		return nil
 	}

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/lakepact/lakepact/internal/dbsql"
+	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/ingest/audit"
 	"github.com/lakepact/lakepact/internal/ingest/evidence"
 	"github.com/lakepact/lakepact/internal/model"
@@ -61,7 +63,9 @@ func (r *run) execute(ctx context.Context) error {
 	}
 	r.record["watermark_previous"] = r.mark.String()
 	defer r.dropStage(ctx)
-	if err := r.work(ctx); err != nil {
+	err := r.work(ctx)
+	r.withholdChoices(slices.Concat(diag.In(err), r.result.Warnings))
+	if err != nil {
 		return r.fail(ctx, err)
 	}
 	return r.succeed(ctx)
@@ -79,6 +83,9 @@ func (r *run) work(ctx context.Context) error {
 		return err
 	}
 	if err := r.checkZone(ctx); err != nil {
+		return err
+	}
+	if err := r.checkStrangeRows(ctx); err != nil {
 		return err
 	}
 	if err := r.phase(ctx, "auditing", r.auditRows); err != nil {

@@ -17,6 +17,9 @@ var neverMissing = strings.Fields(`ingestion_ts_utc __run_id row_hash valid_from
 // fit holds the prepared columns against the table's, by the schema policy. It sets the columns that the
 // stage and the table will have, and returns the expressions that give the one the types of the other.
 func (r *run) fit(prepared []dbsql.Field) (items []dbsql.Expr, err error) {
+	if err := r.checkStrangers(prepared); err != nil {
+		return nil, err
+	}
 	var problems diag.List
 	if r.live != nil {
 		for _, column := range r.live.Columns {
@@ -32,7 +35,7 @@ func (r *run) fit(prepared []dbsql.Field) (items []dbsql.Expr, err error) {
 			value, _ = convert(value, column.Type, t, false)
 		case stored == nil:
 			value, _ = convert(value, column.Type, t, false)
-			r.add(dbsql.Field{Name: column.Name, Type: t}, r.ShapePolicy == model.ShapeStrict, &problems)
+			r.add(dbsql.Field{Name: column.Name, Type: t}, r.shown(prepared, column.Name), r.ShapePolicy == model.ShapeStrict, &problems)
 		default:
 			value, t = r.retype(column, stored, &problems), stored.Type.Unbounded()
 		}
@@ -40,7 +43,7 @@ func (r *run) fit(prepared []dbsql.Field) (items []dbsql.Expr, err error) {
 	}
 	for _, column := range technical {
 		if model.FindColumn(r.stored, column.Name) == nil {
-			r.add(column, false, &problems)
+			r.add(column, column.Name, false, &problems)
 		}
 	}
 	r.checkAbsent(prepared, &problems)
@@ -52,14 +55,14 @@ func (r *run) fit(prepared []dbsql.Field) (items []dbsql.Expr, err error) {
 	return items, r.writeLoad(nil).Validate()
 }
 
-func (r *run) add(column dbsql.Field, strict bool, problems *diag.List) {
+func (r *run) add(column dbsql.Field, shown string, strict bool, problems *diag.List) {
 	switch {
 	case r.live == nil:
 	case r.Declared != nil:
-		problems.Errorf(r.build.Pos, "column-undeclared", "the load writes the column %s, which %s does not have", column.Name, r.table).
+		problems.Errorf(r.build.Pos, "column-undeclared", "the load writes the column %s, which %s does not have", shown, r.table).
 			Fixf("declare it as %s at %s and apply that, or leave it out with select_columns", column.Type, r.Declared.Pos)
 	case strict:
-		problems.Errorf(r.build.Pos, "schema-policy", "the rows have a new column %s, and the schema policy of %s is strict", column.Name, r.table).
+		problems.Errorf(r.build.Pos, "schema-policy", "the rows have a new column %s, and the schema policy of %s is strict", shown, r.table).
 			Fixf("leave it out with select_columns, or set schema_policy to additive_only")
 	}
 	r.stored = append(r.stored, model.Column{Field: column})

@@ -43,6 +43,7 @@ func startsBlank(path string, count int, comment string) bool {
 
 // checkParts looks at the files' own columns, and reports whether all have the same, in the same order.
 func (s *scan) checkParts(ctx context.Context, parts []duck.Part, width int) (same bool, _ error) {
+	defer func() { s.Uniform = same }()
 	if len(parts) == 0 && width == 1 {
 		return true, s.checkSeparator(ctx, s.paths...)
 	}
@@ -54,6 +55,10 @@ func (s *scan) checkParts(ctx context.Context, parts []duck.Part, width int) (sa
 			if err := s.checkSeparator(ctx, part.File); err != nil {
 				return false, err
 			}
+		}
+		if len(part.Columns) > 0 && len(parts[0].Columns) > 0 && !slices.ContainsFunc(part.Columns, func(c duck.Column) bool { return parts[0].Column(c.Name) != nil }) {
+			return false, s.errorf("data-unreadable", "%s and %s have no column in common", parts[0].File, part.File).
+				Fixf("check that each starts with its header, or load each layout from a path of its own")
 		}
 		if len(part.Columns) < width {
 			narrow = append(narrow, part.File)

@@ -15,6 +15,7 @@ func (s *scan) parquet(ctx context.Context) (table, error) {
 		return table{}, err
 	}
 	stored := duck.Part{Columns: slices.DeleteFunc(relation.Columns, func(c duck.Column) bool { return c.Name == fileColumn })}
+	s.Uniform = len(s.paths) == 1
 	schema := s.dataSchema()
 	if len(schema) == 0 {
 		if schema, err = s.parquetSchema(ctx, stored.Columns); err != nil {

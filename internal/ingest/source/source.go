@@ -55,6 +55,8 @@ type Batch struct {
 	Rows dbsql.Relation
 	// Files lists what an incremental source read.
 	Files []File
+	// Uniform says that every row is known to have the same columns, as in files with one header.
+	Uniform bool
 	// Truncated says that paging stopped at its limit, so the source may hold more rows.
 	Truncated bool
 	// Metrics goes into the run's record. Neither it nor Notes holds a secret.

@@ -80,7 +80,7 @@ func (l *Load) differs() dbsql.Expr {
 	if len(l.hashed()) == 0 {
 		return dbsql.Bool(false)
 	}
-	return dbsql.And(dbsql.Not(same(rowHash)), dbsql.Not(dbsql.And(each(l.hashed(), l.sameValue)...)))
+	return dbsql.And(dbsql.Not(l.sameHash()), dbsql.Not(dbsql.And(each(l.hashed(), l.sameValue)...)))
 }
 
 // sameValue compares as text what Spark cannot compare itself.

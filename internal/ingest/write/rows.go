@@ -2,9 +2,9 @@ package write
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lakepact/lakepact/internal/dbsql"
+	"github.com/lakepact/lakepact/internal/lists"
 	"github.com/lakepact/lakepact/internal/model"
 )
 
@@ -26,12 +26,8 @@ func each(columns []string, expr func(string) dbsql.Expr) []dbsql.Expr {
 	return exprs
 }
 
-func has(columns []string, name string) bool {
-	return slices.ContainsFunc(columns, func(column string) bool { return strings.EqualFold(column, name) })
-}
-
 func without(columns, excluded []string) []string {
-	return slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return has(excluded, column) })
+	return slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return lists.ContainsFold(excluded, column) })
 }
 
 func named(alias string, query *dbsql.Query) dbsql.Relation {
@@ -91,9 +87,27 @@ func (l *Load) hashed() []string {
 // in the batch's order, so where that is not the table's, the same values count too.
 func (l *Load) sameRow() dbsql.Expr {
 	if slices.Equal(l.hashed(), l.inputs()) {
-		return same(rowHash)
+		return l.sameHash()
 	}
-	return dbsql.Or(same(rowHash), dbsql.And(dbsql.IsNotNull(old(rowHash)), dbsql.And(each(l.hashed(), l.sameValue)...)))
+	return dbsql.Or(l.sameHash(), dbsql.And(dbsql.IsNotNull(old(rowHash)), dbsql.And(each(l.hashed(), l.sameValue)...)))
+}
+
+// sameHash asks the values too where a hash cannot tell them apart. It holds no names, so a stored one may be of
+// columns that the batch lacks; and ["a, b"] has the text of ["a", "b"].
+func (l *Load) sameHash() dbsql.Expr {
+	renamed := (len(l.Hashed) == 0 || l.Mode == model.Snapshot) &&
+		len(without(dbsql.FieldNames(l.Stored), append(l.data(), dbsql.FieldNames(Technical(l.Mode))...))) > 0
+	doubtful := slices.DeleteFunc(without(l.hashed(), l.Keys), func(column string) bool {
+		t := l.typeOf(column)
+		return !renamed && !t.IsNested() || l.padsValues(column)
+	})
+	return dbsql.And(same(rowHash), dbsql.And(each(doubtful, l.sameValue)...))
+}
+
+// padsValues reports whether the table stores a column's text otherwise than the batch has it.
+func (l *Load) padsValues(column string) bool {
+	i := dbsql.FieldIndex(l.Stored, column)
+	return i >= 0 && l.Stored[i].Type.Contains(dbsql.Char)
 }
 
 func (l *Load) inputs() []string {

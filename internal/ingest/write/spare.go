@@ -2,6 +2,7 @@ package write
 
 import (
 	"github.com/lakepact/lakepact/internal/dbsql"
+	"github.com/lakepact/lakepact/internal/lists"
 )
 
 const spared = "lakepact_spared"
@@ -16,7 +17,7 @@ func (l *Load) sparing(rows *dbsql.Query, more ...string) dbsql.Relation {
 	keys := named(target, &dbsql.Query{Body: &dbsql.Select{Distinct: true, Items: each(l.Keys, l.asStored), From: l.Spared}})
 	absent := &dbsql.Join{Kind: "ANTI", L: keys, R: named(source, l.typed()), On: l.sameKey()}
 	keyOrNull := func(column string) dbsql.Expr {
-		if has(l.Keys, column) {
+		if lists.ContainsFold(l.Keys, column) {
 			return old(column)
 		}
 		return dbsql.Null()

@@ -10,6 +10,7 @@ import (
 	"github.com/lakepact/lakepact/internal/dbsql"
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/engine"
+	"github.com/lakepact/lakepact/internal/lists"
 	"github.com/lakepact/lakepact/internal/model"
 )
 
@@ -92,7 +93,7 @@ func (l *Load) Validate() error {
 	}
 	data := l.data()
 	for _, name := range slices.Concat(l.Keys, l.hashed(), []string{l.EffectiveFrom, l.Sequence, l.Partition}) {
-		if name != "" && !has(data, name) {
+		if name != "" && !lists.ContainsFold(data, name) {
 			return diag.Errorf(l.Pos, "column-missing", "the write needs the column %s, which the rows do not have", name).Suggest(name, data)
 		}
 	}
