@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -59,8 +60,20 @@ func (f *File) read(ctx context.Context, source duck.Source, declared []model.Co
 		items[i] = conversion.Value
 		f.Columns = append(f.Columns, dbsql.Field{Name: c.Name, Type: c.as})
 	}
-	f.source = translate.Source{SQL: "SELECT " + strings.Join(items, ", ") + " FROM " + relation.SQL, Columns: f.Columns}
+	f.source = translate.Source{SQL: "SELECT " + strings.Join(items, ", ") + " FROM " + relation.SQL, Columns: f.Columns, Large: f.typed && isLarge(source.Files)}
 	return nil
+}
+
+// isLarge reports whether files take longer to scan than a query does to plan.
+func isLarge(paths []string) bool {
+	const large = 2 << 20
+	var size int64
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			size += info.Size()
+		}
+	}
+	return size >= large
 }
 
 // readNothing serves a file with no content. JSON has no header, so without a record it has the declared columns.

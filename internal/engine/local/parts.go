@@ -18,7 +18,12 @@ import (
 type part struct {
 	Name  string `json:"name"`
 	Shape shape  `json:"shape"`
+	// Written counts the rows ever stored in it. It only guides how a query is spelled.
+	Written int64 `json:"written,omitempty"`
 }
+
+// largePart is where planning a second scan no longer weighs.
+const largePart = 200_000
 
 // versionColumns hold long runs of one value. Saying so spares DuckDB trying each other method on them.
 const versionColumns = "added BIGINT USING COMPRESSION rle, removed BIGINT USING COMPRESSION rle"
@@ -55,7 +60,7 @@ func (s snapshot) rows(condition string, located bool) translate.Source {
 		}
 		selects[i] = fmt.Sprintf("SELECT %s FROM %s AS stored WHERE %s", commas(values), p.Name, condition)
 	}
-	return translate.Source{SQL: strings.Join(selects, " UNION ALL "), Columns: columns}
+	return translate.Source{SQL: strings.Join(selects, " UNION ALL "), Columns: columns, Large: slices.ContainsFunc(s.Parts, func(p part) bool { return p.Written >= largePart })}
 }
 
 func noRows(columns []dbsql.Field) translate.Source {
@@ -86,6 +91,7 @@ func (t *transaction) store(e *entry, query string) (count int64, err error) {
 		e.Parts = append(e.Parts, p)
 	}
 	err = t.scan(fmt.Sprintf("INSERT INTO %s SELECT *, %d, %d FROM (%s)", e.Parts[len(e.Parts)-1].Name, e.Version, neverRemoved, query), &count)
+	e.Parts[len(e.Parts)-1].Written += count
 	return count, err
 }
 

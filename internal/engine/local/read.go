@@ -57,8 +57,7 @@ func (t *transaction) Table(ref *dbsql.TableRef) (translate.Source, error) {
 		return rows, nil
 	}
 	values, filter, err := t.protect(e.Object)
-	rows.SQL = "SELECT " + commas(values) + " FROM " + rows.As(rowAlias) + " WHERE " + filter
-	return rows, err
+	return translate.Source{SQL: "SELECT " + commas(values) + " FROM " + rows.As(rowAlias) + " WHERE " + filter, Columns: rows.Columns}, err
 }
 
 // Function implements translate.Catalog.

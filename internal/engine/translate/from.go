@@ -12,6 +12,7 @@ import (
 type relation struct {
 	sql     string
 	columns []column
+	large   bool
 }
 
 // relation translates what FROM reads. A lateral one also sees the columns to its left.
@@ -46,7 +47,7 @@ func (s *scope) relation(x dbsql.Relation, left []column) relation {
 			from = s.relation(x.From, left)
 		}
 		view := s.relationOf(s.child(from.columns).generated(x.Call, x.Outer), nil, x.As)
-		return relation{from.sql + " CROSS JOIN " + view.sql, slices.Concat(from.columns, view.columns)}
+		return relation{sql: from.sql + " CROSS JOIN " + view.sql, columns: slices.Concat(from.columns, view.columns)}
 	}
 	panic(unsupported("this kind of relation"))
 }
@@ -62,7 +63,7 @@ func (s *scope) relationOf(src Source, table dbsql.Path, as dbsql.TableAlias) re
 		names[i] = fmt.Sprint("c", i+1)
 		columns[i] = column{val: imported(Value{alias + "." + names[i], field.Type}), name: field.Name, table: table}
 	}
-	return relation{"(" + src.SQL + ") AS " + alias + "(" + commas(names) + ")", columns}
+	return relation{"(" + src.SQL + ") AS " + alias + "(" + commas(names) + ")", columns, src.Large}
 }
 
 func renameColumns(columns []dbsql.Field, table string, names []string) []dbsql.Field {
@@ -126,7 +127,7 @@ func (s *scope) join(x *dbsql.Join) relation {
 	case "SEMI", "ANTI":
 		columns = columns[:len(columns)-len(right.columns)]
 	}
-	return relation{left.sql + " " + kind + " JOIN " + right.sql + " ON " + on, columns}
+	return relation{sql: left.sql + " " + kind + " JOIN " + right.sql + " ON " + on, columns: columns}
 }
 
 func visible(columns []column, name string) int {

@@ -178,6 +178,9 @@ func (s *scope) in(x *dbsql.In) val {
 		return s.inQuery(x)
 	}
 	values := comparands("IN", "DATA_DIFF_TYPES", s.exprs(append([]dbsql.Expr{x.X}, x.List...))...)
+	if among, ok := s.amongTexts(x, values); ok {
+		return negated(x.Not, among)
+	}
 	return negated(x.Not, typed(tBool, "("+values[0].SQL+" IN ("+commas(sqlOf(values[1:]))+"))"))
 }
 

@@ -53,8 +53,8 @@ type scope struct {
 	pivotCell string
 	// correlated marks the edge of a subquery.
 	correlated bool
-	// selecting is set while the select list is read.
-	selecting bool
+	// selecting is set while the select list is read, and aggregating within an aggregate.
+	selecting, aggregating bool
 	uses
 }
 

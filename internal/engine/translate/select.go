@@ -45,6 +45,7 @@ func (s *scope) selectBlock(x *dbsql.Select, order []dbsql.SortKey) Source {
 	if b.checkGrouping() && groupBy == "" {
 		groupBy = " GROUP BY ()"
 	}
+	b.countDistinctByBits(from)
 	src := Source{Columns: mapped(b.items, func(it item) dbsql.Field { return dbsql.Field{Name: it.name, Type: it.Type} })}
 	outputs := make([]string, len(b.items))
 	for i, it := range b.items {

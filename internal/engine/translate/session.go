@@ -17,6 +17,8 @@ import (
 type Source struct {
 	SQL     string
 	Columns []dbsql.Field
+	// Large says that a table has very many rows, stored by column, so that reading one column twice can pay.
+	Large bool
 }
 
 // As returns (SQL) AS alias(names), with the names of Columns, which must differ from each other.

@@ -21,8 +21,8 @@ func (c *call) overRows(fn overload) val {
 	if x.Over == nil {
 		// Inside an aggregate, a column beats an alias of its name.
 		prefer := c.preferAlias
-		c.preferAlias = nil
-		defer func() { c.preferAlias = prefer }()
+		c.preferAlias, c.aggregating = nil, true
+		defer func() { c.preferAlias, c.aggregating = prefer, false }()
 	}
 	it := c.track(func() val {
 		if _, ok := firstArg(x).(*dbsql.Star); !ok || c.name != "count" || x.Distinct {

@@ -32,8 +32,8 @@ func (a *Audit) Scan(ctx context.Context, q engine.Querier, staged dbsql.Relatio
 	var keys []*rule
 	for _, r := range a.rules {
 		if key, ok := r.Check.(model.UniqueKey); ok && r.absent == "" {
-			_, nulls := keyParts(key)
-			keys, figures = append(keys, r), append(figures, dbsql.Fn("count_if", dbsql.Or(nulls...)))
+			values, nulls := keyParts(key)
+			keys, figures = append(keys, r), append(figures, dbsql.Fn("count_if", dbsql.Or(nulls...)), dbsql.CountDistinct(values...))
 		}
 	}
 	for i, figure := range figures {
@@ -51,7 +51,9 @@ func (a *Audit) Scan(ctx context.Context, q engine.Querier, staged dbsql.Relatio
 	}
 	result := &Result{Rows: counts[0], Rejected: counts[1], onFail: a.onFail, withNull: map[*rule]int64{}}
 	for i, r := range keys {
-		result.withNull[r] = counts[2+len(a.rules)+i]
+		own := counts[2+len(a.rules)+2*i:]
+		result.withNull[r] = own[0]
+		counts[2+slices.Index(a.rules, r)] -= own[1]
 	}
 	for i, r := range a.rules {
 		verdict := a.judge(r, counts[i+2], result.Rows)
@@ -75,7 +77,7 @@ func (a *Audit) FoundKey(found *Result, columns []string) (unique, filled bool) 
 	return false, false
 }
 
-// figure counts the rows at fault.
+// figure counts the rows at fault. For a key, Scan takes off the distinct keys that have no NULL.
 func (a *Audit) figure(r *rule) dbsql.Expr {
 	key, isKey := r.Check.(model.UniqueKey)
 	switch {
@@ -86,8 +88,7 @@ func (a *Audit) figure(r *rule) dbsql.Expr {
 	}
 	// count(DISTINCT …) passes over NULL, so a key with one is told apart by its text and by where its NULLs are.
 	values, nulls := keyParts(key)
-	whole, incomplete := dbsql.Fn("count", values...), dbsql.And(dbsql.Or(nulls...), a.keyed(key))
-	whole.Distinct = true
+	incomplete := dbsql.And(dbsql.Or(nulls...), a.keyed(key))
 	partial := dbsql.Fn("least", dbsql.Fn("count_if", incomplete), dbsql.Integer(1))
 	if len(values) > 1 {
 		spelled := []dbsql.Expr{dbsql.If(incomplete, dbsql.Bool(true), nil)}
@@ -98,7 +99,7 @@ func (a *Audit) figure(r *rule) dbsql.Expr {
 		partial = dbsql.Fn("count", spelled...)
 		partial.Distinct = true
 	}
-	return dbsql.Op(dbsql.Op(dbsql.Fn("count_if", a.keyed(key)), "-", whole), "-", partial)
+	return dbsql.Op(dbsql.Fn("count_if", a.keyed(key)), "-", partial)
 }
 
 func keyParts(key model.UniqueKey) (values, nulls []dbsql.Expr) {

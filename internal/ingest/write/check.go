@@ -69,7 +69,7 @@ func (l *Load) hazards() (all []hazard) {
 		return all
 	}
 	if l.Mode == model.HashDiff && !l.KeepVersions {
-		all = append(all, l.repeatsInTable(l.table(), nil, "keep one row for each key, or keep every version with extensions.databricks.hash_diff: insert"))
+		all = append(all, l.repeatsInTable(l.table(), l.mayRepeat(), "keep one row for each key, or keep every version with extensions.databricks.hash_diff: insert"))
 	}
 	if l.Mode == model.Historical {
 		// A history is long, and only the batch's keys can go wrong.
@@ -86,6 +86,16 @@ func (l *Load) hazards() (all []hazard) {
 		all = append(all, l.emptyBatch(active()))
 	}
 	return all
+}
+
+// mayRepeat spares grouping the whole table where a count, which is cheap for one integer, shows that no key repeats.
+func (l *Load) mayRepeat() dbsql.Expr {
+	if len(l.Keys) > 1 || !l.typeOf(l.Keys[0]).IsInteger() {
+		return nil
+	}
+	const rows, keys = "lakepact_rows", "lakepact_keys"
+	counts := dbsql.SelectFrom(dbsql.From(l.Table), nil, dbsql.As(dbsql.CountAll(), rows), dbsql.As(dbsql.CountDistinct(plain(l.Keys[0])), keys))
+	return &dbsql.Subquery{Query: dbsql.SelectFrom(named("lakepact_counts", counts), nil, dbsql.Op(plain(rows), ">", plain(keys)))}
 }
 
 func (l *Load) repeated(from dbsql.Relation, where dbsql.Expr) *dbsql.Query {
