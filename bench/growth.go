@@ -9,10 +9,7 @@ import (
 	"strings"
 )
 
-const (
-	growthLimit = 12
-	memoryLimit = 2 << 30
-)
+const memoryLimit = 2 << 30
 
 func growTables(b *bench) {
 	n := b.scaled(200, 2)
@@ -39,7 +36,7 @@ func (b *bench) grow(unit string, n int, project func(site, int)) {
 		{"Test", func(s site) side { return s.side("lakepact", "test", "--local") }},
 	} {
 		got := b.alternate(verb.side(large), verb.side(small))
-		b.within(fmt.Sprintf("%s %s %s", verb.name, count(10*n), unit), "Itself, on a tenth", got[0], got[1], growthLimit)
+		b.grown(fmt.Sprintf("%s %s %s", verb.name, count(10*n), unit), got[0], got[1])
 	}
 }
 
@@ -53,11 +50,11 @@ func (s site) fromNothing(run side) side {
 func growRows(b *bench) {
 	rows, small, large := b.scaled(600_000, 100), b.at("small"), b.at("large")
 	got := b.alternate(large.fromNothing(large.upserts(10*rows)), small.fromNothing(small.upserts(rows)))
-	b.within(fmt.Sprintf("Load %s rows", count(10*rows)), "Itself, on a tenth", got[0], got[1], growthLimit)
+	b.grown(fmt.Sprintf("Load %s rows", count(10*rows)), got[0], got[1])
 
 	rows, small, large = b.scaled(6_000_000, 1), b.at("small-test"), b.at("large-test")
 	got = b.alternate(large.testCopies(10), small.testCopies(1))
-	b.within(fmt.Sprintf("Test %s rows", count(10*rows)), "Itself, on a tenth", got[0], got[1], growthLimit)
+	b.grown(fmt.Sprintf("Test %s rows", count(10*rows)), got[0], got[1])
 }
 
 // upserts is the side that leaves the table with its source's rows. Every key is checked against every other.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -75,6 +76,7 @@ func (s site) try(program string, args ...string) sample {
 	if s.workspace != nil {
 		cmd.Env = append(cmd.Env, s.workspace.env...)
 	}
+	forgetPeak()
 	started := time.Now()
 	err := cmd.Run()
 	wall, state := time.Since(started), cmd.ProcessState
@@ -89,6 +91,12 @@ func (s site) try(program string, args ...string) sample {
 		result.requests = s.workspace.newRequests()
 	}
 	return result
+}
+
+// forgetPeak makes this process small, and resets its highest resident size, which Linux would hand on to a child.
+func forgetPeak() {
+	debug.FreeOSMemory()
+	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0))
 }
 
 func (s site) run(program string, args ...string) sample {

@@ -43,6 +43,16 @@ func (b *bench) within(work, beside string, ours, theirs sample, times float64) 
 	}, ratio <= times)
 }
 
+// grown adds a row for ten times the work, of which neither the time nor the memory may grow by much more.
+func (b *bench) grown(work string, large, small sample) {
+	const limit = 12
+	time, memory := large.wall.Seconds()/small.wall.Seconds(), float64(large.peakBytes)/float64(small.peakBytes)
+	b.add(row{
+		work: work, beside: "Itself, on a tenth", ours: large.String(), theirs: small.String(),
+		ratio: fmt.Sprintf("%.1f× the time, %.1f× the memory", time, memory), target: fmt.Sprintf("at most %d× of each", limit),
+	}, max(time, memory) <= limit)
+}
+
 // atMost adds a row that counts something.
 func (b *bench) atMost(work, beside string, ours, theirs, limit int) {
 	b.add(row{
