@@ -41,6 +41,7 @@ func (r *reader) assemble() {
 		for _, section := range sections {
 			r.addSibling(section)
 		}
+		r.checkLookalikes()
 	}
 	r.identify()
 	if !r.diags.HasErrors() && r.check(r.doc, contractShape) {

@@ -18,14 +18,17 @@ type library struct {
 	projects map[string]*project
 	// writers holds the contracts that write a table, by its last name.
 	writers map[string][]*reader
+	// lookalikes holds the answers of lookalikesIn.
+	lookalikes map[string]map[string][]lookalike
 }
 
 func newLibrary(opts Options) *library {
-	return &library{opts: opts, projects: map[string]*project{}, writers: map[string][]*reader{}}
+	return &library{opts: opts, projects: map[string]*project{}, writers: map[string][]*reader{}, lookalikes: map[string]map[string][]lookalike{}}
 }
 
 func (l *library) reader(f *File) *reader {
 	r := &reader{library: l, file: f, doc: f.Doc, project: l.projectOf(filepath.Dir(f.Path))}
+	r.lookalikes = l.lookalikesIn(filepath.Dir(f.Path))[strings.ToLower(filepath.Base(stem(f.Path, "ingestion")))]
 	if r.project != nil {
 		r.diags = slices.Clone(r.project.diags)
 	}

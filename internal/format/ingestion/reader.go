@@ -23,6 +23,8 @@ type reader struct {
 	// doc is the contract with its connection, siblings and defaults. parts lists the files they came from.
 	doc   *yamldoc.Node
 	parts []string
+	// lookalikes are the files beside it that are named like its siblings.
+	lookalikes []lookalike
 	// defaults are the project's, as they apply to this file.
 	defaults *yamldoc.Node
 	layer    string
