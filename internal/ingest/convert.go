@@ -23,39 +23,37 @@ func withoutVoid(t dbsql.Type) dbsql.Type {
 	}))
 }
 
+// converter gives one column's values another type.
+type converter struct {
+	column string
+	// declared says that the type is, so that text is read and numbers are narrowed. A value that does not fit fails the statement.
+	declared bool
+}
+
+// toStored returns a column's values as the table's type, and false where that could change one.
+func (r *run) toStored(column dbsql.Field, stored dbsql.Type) (dbsql.Expr, bool) {
+	return converter{column.Name, r.Declared != nil}.convert(dbsql.Col(column.Name), column.Type, stored.Unbounded())
+}
+
 // convert returns x as another type, with fields matched by name, and false where that could change a value.
-// Where the type is declared, it also reads text and narrows numbers; the statement fails on a value that does not fit.
-func convert(x dbsql.Expr, from, to dbsql.Type, declared bool) (dbsql.Expr, bool) {
+func (c converter) convert(x dbsql.Expr, from, to dbsql.Type) (dbsql.Expr, bool) {
 	switch {
 	case from.Same(to):
 		return x, true
-	case from.Kind == dbsql.Void, from.WidensTo(to), from.Kind == dbsql.Date && to.Kind == dbsql.Timestamp:
+	case from.Kind == dbsql.Void, from.WidensTo(to), from.Kind == dbsql.Date && to.Kind == dbsql.Timestamp, from.IsText() && to.IsText() && c.declared:
 		return dbsql.CastTo(x, to), true
 	case from.IsNested():
-		return convertNested(x, from, to, declared)
-	case to.IsNumeric() && (from.IsInteger() && to.Kind == dbsql.Double || declared && (from.IsNumeric() || from.IsText())):
-		return exactly(x, from, to), true
+		return c.nested(x, from, to)
+	case from.IsInteger() && to.Kind == dbsql.Double, c.declared && from.IsNumeric() && to.IsNumeric():
+		return c.unless(numberChanges(x, from, to), x, to), true
+	case c.declared && from.IsText() && !to.IsNested() && to.Kind != dbsql.Variant:
+		return c.unless(textChanges(x, to), x, to), true
 	default:
-		return dbsql.CastTo(x, to), declared && from.IsText() && !to.IsNested() && to.Kind != dbsql.Variant
+		return x, false
 	}
 }
 
-// exactly casts to a number, and fails where the cast would round.
-func exactly(x dbsql.Expr, from, to dbsql.Type) dbsql.Expr {
-	cast := dbsql.CastTo(x, to)
-	if to.IsFloat() && !from.IsInteger() || to.IsInteger() && (from.IsInteger() || from.IsText()) {
-		return cast
-	}
-	back := from
-	if from.IsText() {
-		back = dbsql.Of(dbsql.Double)
-	}
-	rounds := dbsql.Op(dbsql.CastTo(cast, back), "<>", dbsql.CastTo(x, back))
-	refuse := dbsql.Fn("raise_error", dbsql.Fn("concat", dbsql.AsText(x), dbsql.Text(" has more digits than "+to.String()+" keeps")))
-	return dbsql.If(rounds, dbsql.CastTo(refuse, to), cast)
-}
-
-func convertNested(x dbsql.Expr, from, to dbsql.Type, declared bool) (dbsql.Expr, bool) {
+func (c converter) nested(x dbsql.Expr, from, to dbsql.Type) (dbsql.Expr, bool) {
 	if from.Kind != to.Kind {
 		return x, false
 	}
@@ -63,24 +61,24 @@ func convertNested(x dbsql.Expr, from, to dbsql.Type, declared bool) (dbsql.Expr
 	item := fmt.Sprint("lakepact_item_", len(from.String()))
 	switch from.Kind {
 	case dbsql.Array:
-		element, ok := convert(dbsql.Col(item), *from.Elem, *to.Elem, declared)
+		element, ok := c.convert(dbsql.Col(item), *from.Elem, *to.Elem)
 		return dbsql.Fn("transform", x, &dbsql.Lambda{Params: []string{item}, Body: element}), ok
 	case dbsql.Map:
-		value, ok := convert(dbsql.Col(item), *from.Elem, *to.Elem, declared)
+		value, ok := c.convert(dbsql.Col(item), *from.Elem, *to.Elem)
 		values := dbsql.Fn("transform_values", x, &dbsql.Lambda{Params: []string{item + "_key", item}, Body: value})
 		return dbsql.CastTo(values, to), ok && (from.Key.Same(*to.Key) || from.Key.Kind == dbsql.Void || from.Key.WidensTo(*to.Key))
 	default:
-		return convertStruct(x, from, to, declared)
+		return c.fields(x, from, to)
 	}
 }
 
-func convertStruct(x dbsql.Expr, from, to dbsql.Type, declared bool) (dbsql.Expr, bool) {
+func (c converter) fields(x dbsql.Expr, from, to dbsql.Type) (dbsql.Expr, bool) {
 	fits := !slices.ContainsFunc(from.Fields, func(f dbsql.Field) bool { return dbsql.FieldIndex(to.Fields, f.Name) < 0 })
 	var args []dbsql.Expr
 	for _, field := range to.Fields {
-		value, ok := dbsql.CastTo(dbsql.Null(), field.Type), declared
+		value, ok := dbsql.CastTo(dbsql.Null(), field.Type), c.declared
 		if i := dbsql.FieldIndex(from.Fields, field.Name); i >= 0 {
-			value, ok = convert(&dbsql.Member{X: x, Name: field.Name}, from.Fields[i].Type, field.Type, declared)
+			value, ok = c.convert(&dbsql.Member{X: x, Name: field.Name}, from.Fields[i].Type, field.Type)
 		}
 		args, fits = append(args, dbsql.Text(field.Name), value), fits && ok
 	}

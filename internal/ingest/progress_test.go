@@ -20,11 +20,6 @@ func TestNullsInAWatermarkAreLoadedOnce(t *testing.T) {
 	}
 }
 
-func TestNumbersAsTextWarn(t *testing.T) {
-	s := newSite(t)
-	s.warned(s.loads(from("id", "('9')"), "watermark_columns: [id]"), "watermark-text")
-}
-
 func TestIncrementalSourceWithoutAWatermarkWarns(t *testing.T) {
 	s := newSite(t)
 	s.contract("source: {type: sqlite, url: 'jdbc:sqlite:a.db', table: t, incremental: {watermark_column: id, initial_value: 0}}")

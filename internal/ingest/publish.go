@@ -37,6 +37,9 @@ func (r *run) writesNothing() bool {
 
 // publish changes the table's definition, and then writes the rows with one statement.
 func (r *run) publish(ctx context.Context) error {
+	if err := r.checkStarts(ctx); err != nil {
+		return err
+	}
 	// What needs no table is checked before one is made or changed.
 	ready := r.live != nil && len(r.live.Columns) == len(r.stored)
 	if !ready {
@@ -86,7 +89,7 @@ func (r *run) nextWatermark(ctx context.Context) (watermark, error) {
 		return r.mark, nil
 	}
 	mark, err := r.highest(ctx, dbsql.From(r.stage), r.accepted(), r.columns)
-	if r.checkOrder(mark); mark == nil {
+	if mark == nil {
 		mark = r.mark
 	}
 	return mark, err

@@ -32,9 +32,9 @@ func (r *run) fit(prepared []dbsql.Field) (items []dbsql.Expr, err error) {
 		switch stored := model.FindColumn(r.stored, column.Name); {
 		case dbsql.FieldIndex(technical, column.Name) >= 0:
 			r.warnf("column-replaced", "the source's column %s is replaced by the one that the mode keeps", column.Name)
-			value, _ = convert(value, column.Type, t, false)
+			value, _ = converter{column: column.Name}.convert(value, column.Type, t)
 		case stored == nil:
-			value, _ = convert(value, column.Type, t, false)
+			value, _ = converter{column: column.Name}.convert(value, column.Type, t)
 			r.add(dbsql.Field{Name: column.Name, Type: t}, r.shown(prepared, column.Name), r.ShapePolicy == model.ShapeStrict, &problems)
 		default:
 			value, t = r.retype(column, stored, &problems), stored.Type.Unbounded()
@@ -70,7 +70,7 @@ func (r *run) add(column dbsql.Field, shown string, strict bool, problems *diag.
 
 // retype returns a column's values as the table's type, which it widens if it must and may.
 func (r *run) retype(column dbsql.Field, stored *model.Column, problems *diag.List) dbsql.Expr {
-	if value, ok := convert(dbsql.Col(column.Name), column.Type, stored.Type.Unbounded(), r.Declared != nil); ok {
+	if value, ok := r.toStored(column, stored.Type); ok {
 		return value
 	}
 	wider := widens(stored.Type, column.Type) && r.Declared == nil

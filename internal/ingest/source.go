@@ -27,6 +27,9 @@ func (l *load) sourceOptions() (source.Options, error) {
 }
 
 func (l *load) openSource(ctx context.Context) error {
+	if err := l.checkWatermarkIsOpen(); err != nil {
+		return err
+	}
 	l.progress("reading")
 	opts, err := l.sourceOptions()
 	if err != nil {

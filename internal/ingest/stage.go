@@ -66,7 +66,7 @@ func (l *load) describe(ctx context.Context, query *dbsql.Query) ([]dbsql.Field,
 
 // stageRows reads the source, for the only time.
 func (r *run) stageRows(ctx context.Context) error {
-	query, columns, err := prepare.Query(ctx, r.batch.Rows, r.Prepare, r.narrow, r.describe)
+	query, columns, err := prepare.Query(ctx, r.batch.Rows, r.Prepare, prepare.Load{Narrow: r.narrow, Cast: castColumn, Typed: r.typed, Required: r.required()}, r.describe)
 	if err != nil {
 		return err
 	}
@@ -74,6 +74,7 @@ func (r *run) stageRows(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	r.warnOfTextOrder()
 	if r.rules, err = audit.New(r.Audit, r.columns, r.hiddenColumns().Has); err != nil {
 		return err
 	}
@@ -101,6 +102,16 @@ func (r *run) stageRows(ctx context.Context) error {
 	return nil
 }
 
+// required lists the columns in which a NULL keeps a row out of the table.
+func (r *run) required() (columns []string) {
+	for _, rule := range r.Audit.Rules {
+		if check, ok := rule.Check.(model.Required); ok && len(check.Column) == 1 && rule.Reaction != model.Warn {
+			columns = append(columns, check.Column[0])
+		}
+	}
+	return columns
+}
+
 func needsMapping(field dbsql.Field) bool {
 	return dbsql.NeedsColumnMapping(field.Name) || slices.ContainsFunc(field.Type.Children(), needsMapping)
 }
@@ -115,7 +126,7 @@ func (r *run) blameRule(ctx context.Context, rows dbsql.Relation, err error) err
 			return audit.CannotRun(flag.Rule, refused)
 		}
 	}
-	return r.hiddenColumns().Redact(err)
+	return r.explainMisfit(err)
 }
 
 func (r *run) explain(ctx context.Context, query *dbsql.Query) {

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"github.com/lakepact/lakepact/internal/dbsql"
 	"github.com/lakepact/lakepact/internal/engine"
 	"github.com/lakepact/lakepact/internal/ingest/source"
-	"github.com/lakepact/lakepact/internal/lazy"
 	"github.com/lakepact/lakepact/internal/model"
 )
 
@@ -92,15 +92,15 @@ func (l *load) storedWatermark() (mark watermark, err error) {
 }
 
 // above is true for a row beyond the watermark. It is nil where there is none.
-func (w watermark) above() dbsql.Expr {
+func (w watermark) above(valueOf func(column string) dbsql.Expr) dbsql.Expr {
 	if len(w) == 0 {
 		return nil
 	}
-	column, value := dbsql.Col(w[0].Column), dbsql.CastTo(dbsql.Text(w[0].Value), w[0].Type)
+	column, value := valueOf(w[0].Column), dbsql.CastTo(dbsql.Text(w[0].Value), w[0].Type)
 	if len(w) == 1 {
 		return dbsql.Op(column, ">", value)
 	}
-	return dbsql.Or(dbsql.Op(column, ">", value), dbsql.And(dbsql.Op(column, "=", value), w[1:].above()))
+	return dbsql.Or(dbsql.Op(column, ">", value), dbsql.And(dbsql.Op(column, "=", value), w[1:].above(valueOf)))
 }
 
 // whole is true for a row that has a value in each of the watermark's columns.
@@ -144,8 +144,6 @@ func (r *run) narrow(columns []dbsql.Field) (dbsql.Expr, error) {
 		case i >= len(r.Watermark):
 		case columns[at].Type.IsNested() || columns[at].Type.Kind == dbsql.Binary || columns[at].Type.Kind == dbsql.Variant:
 			return nil, r.errorf("watermark-type", "the watermark's column %s is %s", name, columns[at].Type).Fixf("use a number, a time or text")
-		case r.masks(name):
-			return nil, r.errorf("watermark-masked", "the watermark's column %s is masked, and the evidence would show its value", name).Fixf("use another column")
 		}
 	}
 	// No watermark covers a row with a NULL, so it would be new on every run.
@@ -153,17 +151,17 @@ func (r *run) narrow(columns []dbsql.Field) (dbsql.Expr, error) {
 	if r.mark != nil || r.begun {
 		whole = r.whole()
 	}
-	return dbsql.And(whole, r.mark.above(), r.inWindow()), nil
+	valueOf := func(name string) dbsql.Expr {
+		return cmp.Or(r.typed(columns[dbsql.FieldIndex(columns, name)]), dbsql.Col(name))
+	}
+	return dbsql.And(whole, r.mark.above(valueOf), r.inWindow()), nil
 }
 
-// misordered matches a short number, or a date that does not start with its year.
-var misordered = lazy.Regexp(`^([1-9]\d{0,6}(\.\d+)?$|\d\d?[-/.]\w{1,3}[-/.]\d)`)
-
-func (l *load) checkOrder(mark watermark) {
-	for _, part := range mark {
-		if part.Type.IsText() && misordered().MatchString(part.Value) {
-			l.warnf("watermark-text", "the watermark's column %s holds numbers or dates as text, in which 10 comes before 9, so new rows may be passed over", part.Column).
-				Fixf("give it its type with transform.cast or read.schema, and load it into a new table")
-		}
+// checkWatermarkIsOpen refuses to store a value that no record may show. A row filter hides no single column.
+func (l *load) checkWatermarkIsOpen() error {
+	hidden := (&run{load: l}).hiddenColumns()
+	if i := slices.IndexFunc(l.Watermark, hidden.Has); i >= 0 {
+		return l.errorf("watermark-masked", "the watermark's column %s is masked or sensitive, and the evidence would show its value", l.Watermark[i]).Fixf("use another column")
 	}
+	return nil
 }

@@ -68,7 +68,7 @@ func (p *pipeline) preparedRows(ctx context.Context, b *bench) (string, []dbsql.
 		return rows, columns
 	}
 	standIn := noRows(columns)
-	query, columns, err := prepare.Query(ctx, standIn, steps, nil, b.describe)
+	query, columns, err := prepare.Query(ctx, standIn, steps, prepare.Load{}, b.describe)
 	if err != nil {
 		p.open = append(p.open, fmt.Sprintf("The contract's steps cannot be written offline (%v). Add them to prepared_rows.", err))
 		return rows, sketchOf(&model.Ingestion{Audit: p.work.Audit, Table: p.work.Table})

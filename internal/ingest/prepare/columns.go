@@ -71,11 +71,17 @@ func (r *rows) rename(renamings []model.Renaming) error {
 
 func (r *rows) cast(step model.Retype) error {
 	c, err := r.find("transform.cast", step.Column)
-	if err == nil {
-		r.set(c.Name, dbsql.CastTo(dbsql.Col(c.Name), step.To.Unbounded()), step.To.Unbounded())
-		r.checkpoint("the cast of "+c.Name, step.Column.Pos)
+	if err != nil {
+		return err
 	}
-	return err
+	to := step.To.Unbounded()
+	value := dbsql.CastTo(dbsql.Col(c.Name), to)
+	if r.load.Cast != nil {
+		value = r.load.Cast(c.Field, to)
+	}
+	r.set(c.Name, value, to)
+	r.checkpoint("the cast of "+c.Name, step.Column.Pos)
+	return nil
 }
 
 func (r *rows) standardize(step model.Standardize) error {
@@ -183,11 +189,11 @@ func (r *rows) compositeKey(key model.CompositeKey) error {
 	return nil
 }
 
-func (r *rows) narrow(narrow Narrow) error {
-	if narrow == nil {
+func (r *rows) narrow() error {
+	if r.load.Narrow == nil {
 		return nil
 	}
-	condition, err := narrow(r.fields())
+	condition, err := r.load.Narrow(r.fields())
 	if condition != nil {
 		r.restrict(condition)
 	}

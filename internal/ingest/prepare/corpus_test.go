@@ -51,7 +51,7 @@ func (b *bench) load(t *testing.T, build *model.Build) {
 	if err != nil {
 		source = load.Source.(*model.QuerySource).Query
 	}
-	query, _, err := prepare.Query(t.Context(), &dbsql.Derived{Query: source, As: dbsql.TableAlias{Name: "source"}}, load.Prepare, nil, b.describe)
+	query, _, err := prepare.Query(t.Context(), &dbsql.Derived{Query: source, As: dbsql.TableAlias{Name: "source"}}, load.Prepare, prepare.Load{}, b.describe)
 	if err != nil {
 		t.Fatalf("%s: %v", build.ID, err)
 	}

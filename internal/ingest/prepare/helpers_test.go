@@ -58,13 +58,13 @@ func steps(t *testing.T, keys string) model.Preparation {
 	return p.Contracts[0].Builds[0].Work.(*model.Ingestion).Prepare
 }
 
-func (b *bench) prepare(t *testing.T, source, keys string, narrow prepare.Narrow) (*dbsql.Query, []dbsql.Field, error) {
+func (b *bench) prepare(t *testing.T, source, keys string, narrow func([]dbsql.Field) (dbsql.Expr, error)) (*dbsql.Query, []dbsql.Field, error) {
 	t.Helper()
 	rows, err := dbsql.ParseQuery(source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return prepare.Query(t.Context(), &dbsql.Derived{Query: rows, As: dbsql.TableAlias{Name: "source"}}, steps(t, keys), narrow, b.describe)
+	return prepare.Query(t.Context(), &dbsql.Derived{Query: rows, As: dbsql.TableAlias{Name: "source"}}, steps(t, keys), prepare.Load{Narrow: narrow}, b.describe)
 }
 
 func (b *bench) fetch(t *testing.T, query *dbsql.Query) (columns string, rows []string) {

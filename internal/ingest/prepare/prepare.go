@@ -13,15 +13,24 @@ import (
 // Describe returns the columns of a query's result, without reading rows.
 type Describe func(ctx context.Context, query *dbsql.Query) ([]dbsql.Field, error)
 
-// Narrow returns the condition of the watermark and the window, given the columns at that step. It may be nil.
-type Narrow func(columns []dbsql.Field) (dbsql.Expr, error)
+// Load is what the steps ask of the load that runs them. Any part may be absent.
+type Load struct {
+	// Narrow returns the condition of the watermark and the window, given the columns at that step.
+	Narrow func(columns []dbsql.Field) (dbsql.Expr, error)
+	// Cast stands in for CAST in transform.cast. The column's type may be unknown.
+	Cast func(column dbsql.Field, to dbsql.Type) dbsql.Expr
+	// Typed returns a column's values as the table will compare them, or nil where that is as they are.
+	Typed func(column dbsql.Field) dbsql.Expr
+	// Required lists the columns in which the audit rejects a NULL.
+	Required []string
+}
 
 // Query returns the prepared rows and their columns. A fault of the contract is a *diag.Diagnostic.
 //
 // Each call of describe is a statement, so it is asked once for the source, and again only for the user's
 // expressions and casts: once, or twice where some come before Flatten and some after.
-func Query(ctx context.Context, source dbsql.Relation, p model.Preparation, narrow Narrow, describe Describe) (*dbsql.Query, []dbsql.Field, error) {
-	r := &rows{from: source, describe: func(q *dbsql.Query) ([]dbsql.Field, error) { return describe(ctx, q) }}
+func Query(ctx context.Context, source dbsql.Relation, p model.Preparation, load Load, describe Describe) (*dbsql.Query, []dbsql.Field, error) {
+	r := &rows{from: source, load: load, describe: func(q *dbsql.Query) ([]dbsql.Field, error) { return describe(ctx, q) }}
 	for _, step := range []func() error{
 		r.read,
 		func() error { return r.keep(p.Select) },
@@ -37,7 +46,7 @@ func Query(ctx context.Context, source dbsql.Relation, p model.Preparation, narr
 		func() error { return r.filter(p.Filter, p.FilterPos) },
 		func() error { return each(p.CompositeKeys, r.compositeKey) },
 		r.learnTypes,
-		func() error { return r.narrow(narrow) },
+		r.narrow,
 		func() error { return r.deduplicate(p.Deduplicate) },
 		func() error { return r.reencode(p.Reencode) },
 	} {

@@ -15,6 +15,7 @@ type rows struct {
 	from     dbsql.Relation
 	where    dbsql.Expr
 	columns  []column
+	load     Load
 	describe func(*dbsql.Query) ([]dbsql.Field, error)
 	// untyped are the steps that have run a user's expression since the types were last asked for.
 	untyped []checkpoint
