@@ -14,7 +14,7 @@ import (
 
 const lost = "<lost>"
 
-func openIn(t *testing.T, dirs ...string) *sql.DB {
+func openIn(t testing.TB, dirs ...string) *sql.DB {
 	t.Helper()
 	db, err := duck.Open(t.Context(), duck.Config{Dirs: dirs})
 	if err != nil {
@@ -70,7 +70,11 @@ func TestConvertKeepsAValueOrSaysItIsLost(t *testing.T) {
 			"1.7": lost, "2.0": "2", "1.7::DOUBLE": lost, "0.1::DOUBLE * 30": "3", "'nan'::DOUBLE": lost, "3000000000": lost, "5::HUGEINT": "5",
 			"true": "1", "DATE '2024-01-01'": lost, "[1]": lost, "'7'::JSON": "7", `'"7"'::JSON`: "7", "'null'::JSON": "NULL", "'7.5'::JSON": lost,
 		},
-		"BIGINT": {"'9007199254740993'": "9007199254740993", "'1234567890123456.1'": lost, "1e15::DOUBLE + 0.5": lost, "18446744073709551615::UBIGINT": lost},
+		"BIGINT": {
+			"'9007199254740993'": "9007199254740993", "'1234567890123456.1'": lost, "1e15::DOUBLE + 0.5": lost, "18446744073709551615::UBIGINT": lost,
+			"'1.23457E+15'": lost, "'1E+15'": lost, "'1.23457e+15'": lost, "'1.23457E+05'": "123457", "'1e+05'": "100000", "'1.2E10'": "12000000000", "'45.0'": "45",
+		},
+		"DECIMAL(20,0)": {"'1.23457E+15'": lost, "'1.234567890123456E+15'": "1234567890123456"},
 		"DECIMAL(9,2)": {
 			"'1.23'": "1.23", "'1.230'": "1.23", "'-.5'": "-0.50", "'0.30000000000000004'": "0.30", "'12e-2'": "0.12", "0.1::DOUBLE + 0.2": "0.30", "0.1::FLOAT": "0.10",
 			"1000000.10::DOUBLE - 1000000": "0.10", "1.230": "1.23",
@@ -78,7 +82,7 @@ func TestConvertKeepsAValueOrSaysItIsLost(t *testing.T) {
 		},
 		"DECIMAL(38,18)": {"0.1::DOUBLE": "0.100000000000000000", "'1.5e-19'": lost},
 		"DOUBLE": {
-			"'1.5'": "1.5", "'-inf'": "-inf", "0.8": "0.8", "'0.1234567890123456789'": "0.12345678901234568", "0.1::FLOAT": "0.1",
+			"'1.5'": "1.5", "'1.5E+15'": "1500000000000000.0", "'-inf'": "-inf", "0.8": "0.8", "'0.1234567890123456789'": "0.12345678901234568", "0.1::FLOAT": "0.1",
 			"'1e400'": lost, "'1e-400'": lost, "'9007199254740993'": lost, "9007199254740993": lost, "123456789012345678.12": lost, "'x'": lost,
 		},
 		"FLOAT":      {"0.1::DOUBLE": "0.1", "0.123456789012::DOUBLE": lost, "1e300::DOUBLE": lost},
@@ -89,10 +93,15 @@ func TestConvertKeepsAValueOrSaysItIsLost(t *testing.T) {
 			"'2024-02-01'": "2024-02-01", "'2024/2/1'": "2024-02-01", "'2024-02-01 00:00:00'": "2024-02-01", "TIMESTAMP '2024-02-01'": "2024-02-01",
 			"'2024-02-01 10:00:00'": lost, "TIMESTAMP '2024-02-01 10:00:00'": lost, "'01/02/24'": lost, "'01/02/2024'": lost, "'2024-02-30'": lost, "'epoch'": lost,
 		},
-		"TIMESTAMP": {"'2024-02-01T10:00:00+02:00'": "2024-02-01 08:00:00+00", "DATE '2024-02-01'": "2024-02-01 00:00:00+00", "'2024-02-01 10:00:00.1234567'": lost},
+		"TIMESTAMP": {
+			"'2024-02-01T10:00:00+02:00'": "2024-02-01 08:00:00+00", "DATE '2024-02-01'": "2024-02-01 00:00:00+00", "'2024-02-01 10:00:00.1234567'": lost,
+			"'2024-07-02 12:00:00 Europe/London'": "2024-07-02 11:00:00+00", "'2024-07-02 12:00:00 UTC'": "2024-07-02 12:00:00+00",
+			"'2024-07-02 12:00:00 GMT+2'": "2024-07-02 10:00:00+00", "'2024-07-02 12:00+02'": "2024-07-02 10:00:00+00",
+			"'2024-07-02 12:00:00 BST'": lost, "'2024-07-02T12:00:00.5 ist'": lost, "'2024-07-02 1:00 CST'": lost, "'2024-07-02 12:00:00 EST'": lost,
+		},
 		"TIMESTAMP_NTZ": {
 			"'2024-02-01T10:00:00Z'": "2024-02-01 10:00:00", "TIMESTAMPTZ '2024-02-01 10:00:00+00'": "2024-02-01 10:00:00",
-			"'2024-02-01 10:00:00+02'": lost, "'2024-02-01 10:00:00.000000001'::TIMESTAMP_NS": lost,
+			"'2024-02-01 10:00:00+02'": lost, "'2024-02-01 10:00+02'": lost, "'2024-02-01 10:00:00.000000001'::TIMESTAMP_NS": lost,
 		},
 		"VARIANT":    {`'{"a":1}'`: `{"a":1}`, "{'a': 1}": `{"a":1}`, "'{'": lost},
 		"ARRAY<INT>": {"[1.0, NULL]": "[1, NULL]", "'[1, 2]'": "[1, 2]", "NULL::DOUBLE[]": "NULL", "'null'::JSON": "NULL", "[1, 1.5]": lost, `'{"a":1}'`: lost, "1": lost},
@@ -119,6 +128,15 @@ func TestNotationReadsOnlyWhatItDescribes(t *testing.T) {
 	} {
 		if got := converted(t, db, german, tt[0], tt[1]); got != tt[2] {
 			t.Errorf("%s to %s is %s, want %s", tt[0], tt[1], got, tt[2])
+		}
+	}
+}
+
+func TestAFormatGuessesNoZoneEither(t *testing.T) {
+	db := openIn(t)
+	for zone, want := range map[string]string{"UTC": "2024-07-02 12:00:00+00", "Europe/London": "2024-07-02 11:00:00+00", "BST": lost} {
+		if got := converted(t, db, duck.Notation{TimestampFormat: "%d/%b/%Y %H:%M %Z"}, "'02/Jul/2024 12:00 "+zone+"'", "TIMESTAMP"); got != want {
+			t.Errorf("%s gives %s, want %s", zone, got, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package duck
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/lakepact/lakepact/internal/dbsql"
 )
@@ -18,9 +19,14 @@ type Notation struct {
 // 01/02/24 for the year 1, and drop a time of day or a zone. So the text is checked too.
 const (
 	numberPattern    = `'\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,4})?\s*'`
-	yearFirstPattern = `'^\s*\d{4}[-/]\d'`
+	yearFirstPattern = `'\s*\d{4}[-/]\d[^A-Za-z]*(T[^A-Za-z]*)?(` + certainZone + `)?\s*'`
 	subMicroPattern  = `'\.\d{6}\d*[1-9]'`
+	// certainZone leaves out abbreviations, as DuckDB takes BST for the time of Bangladesh.
+	certainZone = `Z|(?i:UTC|GMT)[^A-Za-z]*|[A-Za-z]+/[A-Za-z]\S*`
 )
+
+// ShortenedNumber matches the exponent with which a spreadsheet, or C's %g, cuts a long number to six digits: 1.23457E+15.
+const ShortenedNumber = `E\+\d\d|\.\d{5}e\+`
 
 func (c converter) fromText(x string, to dbsql.Type) Conversion {
 	switch {
@@ -111,7 +117,8 @@ func exactText(x string, to dbsql.Type) string {
 		fine := fmt.Sprintf("DECIMAL(38, %d)", finer)
 		exact += fmt.Sprintf(" OR strlen(ltrim(%s, '0')) IN (16, 17) AND %s = %s", digits, tryCast(x, fine), tryCast(expand("$value"), fine))
 	}
-	return fmt.Sprintf("regexp_full_match(%s, %s) AND (%s)", x, numberPattern, exact)
+	shortened := fmt.Sprintf("regexp_matches(%s, %s) AND %s < 0", x, Quote(ShortenedNumber), decimals)
+	return fmt.Sprintf("regexp_full_match(%s, %s) AND (%s) AND NOT (%s)", x, numberPattern, exact, shortened)
 }
 
 func (c converter) timeFromText(x string, to dbsql.Type) Conversion {
@@ -120,27 +127,21 @@ func (c converter) timeFromText(x string, to dbsql.Type) Conversion {
 		value := tryCast(parsed, Type(to))
 		// %Y would take 24 for the year 0024.
 		fullYear := fmt.Sprintf("(year(%s) >= 1000 OR contains(%s, printf('%%04d', year(%[1]s))))", "try_strptime(trim("+x+"), "+List(formats)+")", x)
-		return checked(x, value, tryCast(value, "TIMESTAMPTZ")+" = "+parsed+" AND "+fullYear)
+		exact := tryCast(value, "TIMESTAMPTZ") + " = " + parsed + " AND " + fullYear
+		if strings.Contains(formats[0], "%Z") {
+			exact += fmt.Sprintf(" AND regexp_matches(%s, %s)", x, Quote(`(^|[^A-Za-z])(`+certainZone+`)($|[^A-Za-z])`))
+		}
+		return checked(x, value, exact)
 	}
-	exact := fmt.Sprintf("regexp_matches(%s, %s) AND NOT regexp_matches(%[1]s, %[3]s)", x, yearFirstPattern, subMicroPattern)
+	exact := fmt.Sprintf("regexp_full_match(%s, %s) AND NOT regexp_matches(%[1]s, %[3]s)", x, yearFirstPattern, subMicroPattern)
 	if to.Kind != dbsql.Timestamp {
 		exact += fmt.Sprintf(" AND %s = %s", tryCast(tryCast(x, Type(to)), "TIMESTAMPTZ"), tryCast(x, "TIMESTAMPTZ"))
 	}
-	length := len(timeLayout)
+	plain := x + " LIKE '____-________:__:__'" // No zone fits in that.
 	if to.Kind == dbsql.Date {
-		length = len(dateLayout)
+		plain = fmt.Sprintf("strlen(%s) = %d AND instr(%[1]s, '-') = 5", x, len(time.DateOnly))
 	}
-	return textCast(x, to, fmt.Sprintf("strlen(%s) = %d AND instr(%[1]s, '-') = 5%[3]s", x, length, zoneless(x, to)), exact)
-}
-
-const dateLayout, timeLayout = "2006-01-02", "2006-01-02 15:04:05"
-
-// zoneless tells 15:04:05 from 15:04+02, which is as long.
-func zoneless(x string, to dbsql.Type) string {
-	if to.Kind != dbsql.TimestampNTZ {
-		return ""
-	}
-	return " AND " + x + " LIKE '%:__:__'"
+	return textCast(x, to, plain, exact)
 }
 
 // formatsFor returns the patterns to try. A date's pattern alone leaves timestamps in ISO 8601, and the reverse.

@@ -30,6 +30,8 @@ type Source struct {
 	// Exact refuses a JSON number of which DuckDB's parser would drop digits, but for those in the columns of Rounded.
 	Exact   bool
 	Rounded []string
+	// Coarse names the columns that are declared with fewer than three decimals, where 45.000 likely means 45000.
+	Coarse []string
 	// AllText gives every column of a CSV file as VARCHAR.
 	AllText bool
 	Origin  Origin
@@ -85,13 +87,8 @@ func Read(ctx context.Context, db Querier, source Source) (*Relation, error) {
 		return relation, nil
 	}
 	for _, file := range source.Files {
-		if err := CheckStart(file, source.Format, source.has("encoding")); err != nil {
+		if err := source.checkBytes(file); err != nil {
 			return nil, err
-		}
-		if source.Format == "csv" && !source.has("max_line_size") && !source.has("maximum_line_size") && !source.has("buffer_size") {
-			if err := CheckFirstLines(file); err != nil {
-				return nil, err
-			}
 		}
 	}
 	var err error
@@ -120,6 +117,9 @@ func Read(ctx context.Context, db Querier, source Source) (*Relation, error) {
 	if err == nil && source.Format == "parquet" {
 		err = source.refuseParquetRepeats(ctx, db, relation)
 	}
+	if err == nil {
+		err = source.refuseOverwritten(ctx, db, relation.Parts)
+	}
 	if err != nil {
 		return nil, source.blame(ctx, err)
 	}
@@ -146,6 +146,13 @@ func (s Source) text(option string) string {
 func (s Source) has(option string) bool {
 	_, ok := s.Options[option]
 	return ok
+}
+
+// with returns the source with one more option.
+func (s Source) with(option string, value any) Source {
+	s.Options = maps.Clone(s.Options)
+	s.Options[option] = value
+	return s
 }
 
 var optionAliases = map[string]string{

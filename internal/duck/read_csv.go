@@ -55,7 +55,7 @@ func (s Source) readCSV(ctx context.Context, db Querier, into *Relation) (string
 
 // tidied leaves out the empty rows and the empty unnamed columns of a file that people may have saved.
 func (s Source) tidied(relation string, l layout, types map[string]string) string {
-	if s.Origin != ByHand || len(l.Columns) == 1 {
+	if s.Origin != ByHand {
 		return relation
 	}
 	var filled, unused []string
@@ -69,7 +69,7 @@ func (s Source) tidied(relation string, l layout, types map[string]string) strin
 	if len(unused) > 0 {
 		items += " EXCLUDE (" + strings.Join(unused, ", ") + ")"
 	}
-	return fmt.Sprintf("(SELECT %s FROM %s WHERE CASE %s WHEN %s THEN true ELSE %s END)", items, relation, l.refusingJoined(types), filled[0], strings.Join(filled[1:], " OR "))
+	return fmt.Sprintf("(SELECT %s FROM %s WHERE CASE %s WHEN %s THEN true ELSE %s END)", items, relation, l.refusingJoined(types), filled[0], anyOf(filled[1:]...))
 }
 
 const isoDate = "%Y-%m-%d"
@@ -92,6 +92,15 @@ func (s Source) pinned(l layout, types map[string]string) map[string]any {
 		"names": nil, "types": nil, "union_by_name": nil, "all_varchar": nil, "normalize_names": nil, "auto_type_candidates": nil,
 	})
 	return options
+}
+
+// lines is a relation with each line of the file as line.
+func (s Source) lines(file string) string {
+	return Call("read_csv", []string{file}, map[string]any{
+		"auto_detect": false, "header": false, "delim": "\x1f\x01\x1e\x02", "quote": "", "escape": "", "strict_mode": false,
+		"columns": verbatim("{'line': 'VARCHAR'}"), "encoding": s.Options["encoding"], "compression": s.Options["compression"],
+		"max_line_size": cmp.Or(s.Options["max_line_size"], s.Options["maximum_line_size"]),
+	})
 }
 
 func (s Source) keepsText(column string) bool {
@@ -130,11 +139,21 @@ func (s Source) sniff(ctx context.Context, db Querier, file string, more map[str
 	if err := db.QueryRowContext(ctx, query).Scan(&answer); err != nil {
 		return l, err
 	}
-	return l, json.Unmarshal(answer, &l)
+	if err := json.Unmarshal(answer, &l); err != nil || !s.guessedBackslash(l) {
+		return l, err
+	}
+	// A file that reads as standard CSV is that, though a cell of it may end in a backslash.
+	if standard, err := s.with("escape", `"`).with("delim", l.Delimiter).sniff(ctx, db, file, more); err == nil && standard.SkipRows <= l.SkipRows {
+		return standard, nil
+	}
+	return l, nil
 }
 
 func (s Source) layoutOf(ctx context.Context, db Querier, file string, notes *diag.List) (layout, error) {
 	l, err := s.sniff(ctx, db, file, nil)
+	if (err != nil || len(l.Columns) == 1 || s.expectedIn(l) == 0) && s.startsWithOnlyColumn(ctx, db, file) {
+		return s.oneColumnLayout(ctx, db, file, notes)
+	}
 	if err != nil || s.expectedIn(l) == 0 {
 		if below, found := s.findHeader(ctx, db, file); found {
 			l, err = below, nil
@@ -162,42 +181,24 @@ func (s Source) layoutOf(ctx context.Context, db Querier, file string, notes *di
 				Fixf("add a header; or set the reader options header: true, or header: false with names: [...]")
 		}
 	}
+	return l, s.checkCells(ctx, db, file, l, notes)
+}
+
+// checkCells looks at a file whose layout is settled.
+func (s Source) checkCells(ctx context.Context, db Querier, file string, l layout, notes *diag.List) error {
 	if err := s.checkHeader(file, l); err != nil {
-		return l, err
-	}
-	if err := s.refuseRepeats(ctx, db, file, l); err != nil {
-		return l, err
-	}
-	if err := s.warnOfPoints(ctx, db, file, l, notes); err != nil {
-		return l, err
-	}
-	return l, s.fitCSV(ctx, db, file, l)
-}
-
-// PointsMayGroup is an aggregate that is true where the texts x have a point, and each such point may group thousands.
-func PointsMayGroup(x string) string {
-	return fmt.Sprintf(`bool_and(regexp_full_match(%s, ' *-?[1-9]\d{0,2}\.\d{3} *')) FILTER (contains(%[1]s, '.'))`, x)
-}
-
-// warnOfPoints is for a column in which every point may group thousands. Spreadsheets that write 45.000 for 45000 separate by semicolons.
-func (s Source) warnOfPoints(ctx context.Context, db Querier, file string, l layout, notes *diag.List) error {
-	var doubtful []string
-	for i, column := range l.Columns {
-		if column.Type == "DOUBLE" {
-			doubtful = append(doubtful, fmt.Sprintf("CASE WHEN %s THEN %d END", PointsMayGroup(Ident(column.Name)), i+1))
-		}
-	}
-	if s.Origin != ByHand || l.Delimiter != ";" || s.has("decimal_separator") || s.has("thousands") || len(doubtful) == 0 {
-		return nil
-	}
-	var place int
-	query := "SELECT coalesce(" + strings.Join(doubtful, ", ") + ", 0) FROM " + call("read_csv", []string{file}, s.pinned(l, nil))
-	if err := db.QueryRowContext(ctx, query).Scan(&place); err != nil || place == 0 {
 		return err
 	}
-	notes.Warnf(diag.Pos{File: file}, "csv-points", "column %d has numbers written as 1.234, and the point is read as a decimal point", place).
-		Fixf(`set the reader option decimal_separator: "."; or, if the point groups thousands, decimal_separator: "," and thousands: "."`)
-	return nil
+	if err := s.refuseRepeats(ctx, db, file, l); err != nil {
+		return err
+	}
+	if err := s.refuseIdleBackslashes(ctx, db, file, l); err != nil {
+		return err
+	}
+	if err := s.warnOfPoints(ctx, db, file, l, notes); err != nil {
+		return err
+	}
+	return s.fitCSV(ctx, db, file, l)
 }
 
 func firstError(errs ...error) error {
@@ -245,6 +246,10 @@ func (s Source) findRagged(ctx context.Context, db Querier, file string) error {
 		}
 		l.Delimiter = below.Delimiter
 	}
+	return s.readEveryRow(ctx, db, file, l)
+}
+
+func (s Source) readEveryRow(ctx context.Context, db Querier, file string, l layout) error {
 	var rows int64
 	relation := call("read_csv", []string{file}, s.pinned(l, nil))
 	return db.QueryRowContext(ctx, "SELECT count(hash(*COLUMNS(*))) FROM "+relation).Scan(&rows)

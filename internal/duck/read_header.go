@@ -1,6 +1,7 @@
 package duck
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -28,6 +29,25 @@ func (s Source) findHeader(ctx context.Context, db Querier, file string) (layout
 	return layout{}, false
 }
 
+// startsWithOnlyColumn reports whether line 1 is the name of the one declared column. Above Smith; John the sniffer takes it for a title.
+func (s Source) startsWithOnlyColumn(ctx context.Context, db Querier, file string) bool {
+	if len(s.Expected) != 1 || s.has("delim") || s.has("skip") {
+		return false
+	}
+	var line string
+	err := db.QueryRowContext(ctx, "FROM "+s.lines(file)+" LIMIT 1").Scan(&line)
+	return err == nil && !strings.Contains(line, ",") && strings.EqualFold(strings.Trim(line, ` "`), s.Expected[0])
+}
+
+// oneColumnLayout is for such a file. Only a comma outside quotes would start a second cell.
+func (s Source) oneColumnLayout(ctx context.Context, db Querier, file string, notes *diag.List) (layout, error) {
+	l, err := s.with("delim", ",").with("skip", 0).layoutOf(ctx, db, file, notes)
+	if err != nil {
+		err = cmp.Or(s.readEveryRow(ctx, db, file, layout{Delimiter: ",", Escape: l.Escape, HasHeader: true, Columns: []guess{{Name: s.Expected[0]}}}), err)
+	}
+	return l, err
+}
+
 var unnamedColumn = lazy.Regexp(`^column\d+$`)
 
 // checkHeader refuses a name that no SQL can hold, and a title that a spreadsheet padded with separators, which the sniffer takes for the header.
@@ -50,10 +70,6 @@ func (s Source) checkHeader(file string, l layout) error {
 
 // checkSkipped accepts the lines above the sniffer's header only where they are few, and are no rows.
 func (s Source) checkSkipped(ctx context.Context, db Querier, file string, l layout) error {
-	lines := call("read_csv", []string{file}, map[string]any{
-		"auto_detect": false, "header": false, "delim": "\x01", "quote": "", "escape": "", "strict_mode": false, "hive_partitioning": false,
-		"columns": verbatim("{'line': 'VARCHAR'}"), "encoding": s.Options["encoding"], "compression": s.Options["compression"],
-	})
 	// A title may have one line of several cells, above a header that the contract confirms.
 	wide := 0
 	if l.HasHeader && s.expectedIn(l) > 0 {
@@ -62,7 +78,7 @@ func (s Source) checkSkipped(ctx context.Context, db Querier, file string, l lay
 	query := fmt.Sprintf(`SELECT count(*) <= %d AND count(*) FILTER (len(cells) > 1) <= %d
 		AND count(*) FILTER (TRY_CAST(cells[1] AS DOUBLE) IS NOT NULL OR list_has_any(cells, list_transform(%s, lambda n: lower(n)))) = 0
 		FROM (SELECT list_filter(list_transform(string_split(lower(line), %s), lambda c: trim(c, ' "')), lambda c: c <> '') AS cells FROM %s LIMIT %d)
-		WHERE len(cells) > 0`, longestTitle, wide, List(l.names()), Quote(l.Delimiter), lines, l.SkipRows)
+		WHERE len(cells) > 0`, longestTitle, wide, List(l.names()), Quote(l.Delimiter), s.lines(file), l.SkipRows)
 	var isTitle bool
 	if err := db.QueryRowContext(ctx, query).Scan(&isTitle); err != nil || isTitle {
 		return err

@@ -35,7 +35,7 @@ func levels(t dbsql.Type) (most int) {
 
 // readJSON returns "" where the files hold no record.
 func (s Source) readJSON(ctx context.Context, db Querier) (string, error) {
-	detected := call("read_json", s.Files, jsonDefaults, s.Options)
+	detected := call("read_json", s.Files, jsonDefaults, s.Options, map[string]any{"filename": nil})
 	columns, err := Describe(ctx, db, "FROM "+detected)
 	if err != nil {
 		return "", err

@@ -6,9 +6,12 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/lazy"
+	"github.com/lakepact/lakepact/internal/lists"
 )
 
 func startOf(path string) []byte {
@@ -19,6 +22,48 @@ func startOf(path string) []byte {
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, 256))
 	return start
+}
+
+func endOf(path string) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil // Reading it says why.
+	}
+	defer file.Close()
+	_, _ = file.Seek(-8, io.SeekEnd) // A shorter file is read from its start.
+	end, _ := io.ReadAll(io.LimitReader(file, 8))
+	return end
+}
+
+// checkBytes refuses what can be told from a file's two ends.
+func (s Source) checkBytes(file string) error {
+	if err := CheckStart(file, s.Format, s.has("encoding")); err != nil || s.Format != "csv" {
+		return err
+	}
+	// A packed file, and one in UTF-16, rightly ends in a zero byte.
+	packed := s.has("compression") || lists.ContainsFold([]string{".gz", ".zst"}, filepath.Ext(file))
+	if !packed && !strings.EqualFold(s.text("encoding"), "utf-16") && s.Origin != ByBuild {
+		if err := checkEnd(file); err != nil {
+			return err
+		}
+	}
+	if s.has("max_line_size") || s.has("maximum_line_size") || s.has("buffer_size") {
+		return nil
+	}
+	return CheckFirstLines(file)
+}
+
+// checkEnd refuses the bytes after a file's text that would become part of its last value.
+func checkEnd(path string) error {
+	switch end := bytes.TrimRight(endOf(path), "\r\n"); {
+	case bytes.HasSuffix(end, []byte{0}):
+		return diag.Errorf(diag.Pos{File: path}, codeUnreadable, "the file ends in NUL bytes, as one does that was padded or not written to its end").
+			Fixf("check that no row is missing, and remove them")
+	case bytes.HasSuffix(end, []byte{0x1a}):
+		return diag.Errorf(diag.Pos{File: path}, codeUnreadable, "the file ends in a Ctrl-Z, which old Windows programs add").Fixf("remove it")
+	default:
+		return nil
+	}
 }
 
 // CheckStart refuses a data file that starts as something else, which DuckDB would misread or blame on another cause.

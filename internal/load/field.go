@@ -140,6 +140,9 @@ func sourceFor(files []string, format string, declared []model.Column) duck.Sour
 	source := duck.Source{Files: files, Format: format}
 	for _, column := range declared {
 		source.Expected = append(source.Expected, column.Name)
+		if column.Coarse() {
+			source.Coarse = append(source.Coarse, column.Name)
+		}
 		// A loose type of one of these families leaves the choice to the values.
 		open := column.Type.IsNumeric() || column.Type.IsNested() || column.Type.Kind == dbsql.TimestampNTZ
 		if !column.Loose || !open {
@@ -211,7 +214,7 @@ func (r *run) findLoss(ctx context.Context, all fields, from string, pos diag.Po
 			if f.declared != nil && f.declared.Pos.File != "" {
 				pos = f.declared.Pos
 			}
-			problem = diag.Errorf(pos, "value-lost", "%s", f.loss(counts[i], examples[i].String)).Fixf("%s", f.lossFix())
+			problem = diag.Errorf(pos, "value-lost", "%s", f.loss(counts[i], examples[i].String)).Fixf("%s", f.lossFix(examples[i].String))
 		default:
 			problem.Text += "; " + f.loss(counts[i], examples[i].String)
 		}
@@ -233,7 +236,9 @@ func (f field) loss(count int64, example string) string {
 	return fmt.Sprintf("%s, such as %q", text, example)
 }
 
-func (f field) lossFix() string {
+var shortened = lazy.Regexp(duck.ShortenedNumber)
+
+func (f field) lossFix(example string) string {
 	fromText := f.source.Type.IsText() || f.source.Type.Kind == dbsql.Variant
 	switch {
 	case f.source.DuckType == "JSON" && f.typ.Kind == dbsql.Decimal:
@@ -242,6 +247,8 @@ func (f field) lossFix() string {
 		return "write the values as JSON strings, as the reader cannot tell 1.50 from 1.5; or declare the column as a number"
 	case fromText && f.typ.IsFloat():
 		return "correct the values; for more than 15 digits declare decimal(p,s), or double to round them; for 1.234,5 set the reader options decimal_separator and thousands, and for n/a set nullstr"
+	case fromText && f.typ.IsNumeric() && shortened().MatchString(example):
+		return "export the numbers with all their digits: a spreadsheet cuts a long one to six, unless its column is formatted as text"
 	case fromText && f.typ.IsNumeric():
 		return "correct the values, or declare a type that holds them; for 1.234,5 set the reader options decimal_separator and thousands, and for n/a set nullstr"
 	case fromText && f.typ.Kind == dbsql.Boolean:
@@ -249,7 +256,7 @@ func (f field) lossFix() string {
 	case fromText && f.typ.Kind == dbsql.Date:
 		return "write dates as 2024-01-31, or set the reader option dateformat, such as %d/%m/%Y, with %y for a year of two digits; a time of day needs the type timestamp"
 	case fromText && f.typ.IsTimestamp():
-		return "write times as 2024-01-31 10:00:00, to the microsecond, or set the reader option timestampformat; a zone needs the type timestamptz"
+		return "write times as 2024-01-31 10:00:00, to the microsecond, or set the reader option timestampformat; a zone needs the type timestamptz, and is written as Z, +01:00 or Europe/London, not as BST"
 	default:
 		return "declare a type that holds the values, or round or cast them in SQL to say that the loss is meant"
 	}

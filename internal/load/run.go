@@ -200,6 +200,10 @@ func (r *run) admit(bounds sandbox.Bounds, written string, pos diag.Pos) (sandbo
 				Fixf("give %s a location.path that the input does not match, or name another expose in the build's outputs", t.Dataset.ID)
 		}
 	}
+	if missed := input.OtherCase(); len(missed) > 0 {
+		r.result.Warnings.Warnf(pos, "file-passed-over", "%s misses %s only by letter case, such as %s", written, plural(int64(len(missed)), "file"), r.relative(missed[0])).
+			Fixf("rename the file, or write a glob that matches both, such as *.{csv,CSV}")
+	}
 	r.readable = append(append(r.readable, input.Pattern.String()), input.Files...)
 	r.inputs = append(r.inputs, input)
 	return input, nil

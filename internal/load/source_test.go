@@ -111,6 +111,38 @@ func TestAYearOfTwoDigitsIsNoFullYear(t *testing.T) {
 	s.write(ordersCSV, "day,at\n01/02/24,01/02/24 10:00\n").refuses("value-lost", `"01/02/24"`, `"01/02/24 10:00"`, "%y")
 }
 
+func TestASpreadsheetsNumbersAreNotTakenAsTheyStand(t *testing.T) {
+	s := newSite(t, ordersCSV, "id,amount\n45.000,1\n", contractFile, source{}.into(expose{columns: "id bigint; amount decimal(9,2)"}))
+	s.wantWarning(s.build(), "csv-points", "column 1")
+	s.wantWarning(s.write(ordersCSV, "id,amount\n45.0,1.250\n").build(), "csv-points", "column 2")
+	s.wantRows("45|1.25")
+	s.write(ordersCSV, "id,amount\n1.23457E+15,1\n").refuses("value-lost", "all their digits")
+}
+
+func TestAFolderOverwritesNoValue(t *testing.T) {
+	for ext, content := range map[string]string{"csv": "id,shop,month\n1,a b,1\n", "json": `{"id":1,"shop":"a b","month":1}`} {
+		t.Run(ext, func(t *testing.T) {
+			columns := expose{columns: "id int; shop string; month int"}
+			s := newSite(t, "data/shop=a%20b/month=01/1."+ext, content, contractFile, source{uri: "data/**/*." + ext}.into(columns))
+			s.build()
+			s.wantRows("1|a b|1")
+			s.write("data/shop=x/month=01/2."+ext, content).refuses("data-unreadable", "2."+ext, "column shop")
+			s.write(contractFile, source{uri: "data/**/2." + ext}.into(columns)).refuses("data-unreadable", "column shop")
+			s.write(contractFile, source{uri: "data/**/2." + ext, reader: "options: {hive_partitioning: false}"}.into(columns)).build()
+			s.wantRows("1|a b|1")
+		})
+	}
+}
+
+func TestAFileThatAGlobMissesByCaseIsNamed(t *testing.T) {
+	s := newSite(t, "data/a.csv", twoOrders, "data/B.CSV", "id,amount\n3,1\n", contractFile, source{uri: "data/*.csv"}.into(expose{columns: idAmount}))
+	s.wantWarning(s.build(), "file-passed-over", "B.CSV")
+	if result := s.write(contractFile, source{uri: "data/*.{csv,CSV}"}.into(expose{columns: idAmount})).build(); len(result.Warnings) > 0 {
+		t.Error(result.Warnings)
+	}
+	s.wantRows("3|1.00 1|10.50 2|3.00")
+}
+
 func TestWhatTheReaderCannotDoIsExplained(t *testing.T) {
 	for options, tt := range map[string]struct{ code, text string }{
 		"":                       {"data-unreadable", "save it as UTF-8"},

@@ -139,6 +139,11 @@ func Fields(columns []Column) []dbsql.Field {
 	return fields
 }
 
+// Coarse reports whether the column is declared to hold numbers of fewer than three decimals.
+func (c *Column) Coarse() bool {
+	return c.Type.IsInteger() || c.Type.Kind == dbsql.Decimal && c.Type.Scale < 3 && !c.Loose
+}
+
 // Accepts reports whether a stored type satisfies the declared one.
 func (c *Column) Accepts(actual dbsql.Type) bool {
 	if c.Loose {

@@ -90,6 +90,7 @@ func TestSeedsAndSQLAsPeopleTypeThem(t *testing.T) {
 		{"rates.csv", "code,name\nNO,Krone\ncode,name\nCH,Franc\n", "rates.csv:3:1: a second file starts here"},
 		{"rates.csv", "code,name\nNO,Krone\n\ufeffCH,Franc\n", "rates.csv:3:1: a second file starts here"},
 		{"rates.csv", "Rates,,\ncode,name,units\nNO,Krone,1\n", "remove any title"},
+		{"rates.csv", "code\trate\nCH\t45.000\n", "has numbers written as 1.234"},
 		{"rates.csv", "code;rate\nNO;7\nCH;45.000\n", "rates.csv:3:4: the column \"rate\" has numbers written as 1.234"},
 		{"rates.csv", "code,name\r\nNO,Krone\r\n\x1a", "Ctrl-Z"},
 		{"rates.csv", "```csv\ncode,name\nNO,Krone\n```\n", "Markdown"},

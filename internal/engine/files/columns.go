@@ -25,7 +25,9 @@ type column struct {
 func (f *File) read(ctx context.Context, source duck.Source, declared []model.Column) error {
 	names := make([]string, len(declared))
 	for i, c := range declared {
-		names[i] = c.Name
+		if names[i] = c.Name; c.Coarse() {
+			source.Coarse = append(source.Coarse, c.Name)
+		}
 	}
 	source.Expected, source.AsWritten = names, names
 	relation, err := duck.Read(ctx, f.db, source)

@@ -72,6 +72,10 @@ func (r *reader) parseCSV(path, text string) (g grid) {
 		r.diags.Errorf(diag.Pos{File: path}, "seed-too-large", "a seed has at most %d rows and %d cells", maxSeedRows, maxSeedCells).Fixf("load the rows with a build instead")
 		return g
 	}
+	if before, ends := strings.CutSuffix(strings.TrimRight(text, "\n"), "\x1a"); ends {
+		r.diags.Errorf(diag.Pos{File: path, Line: 1 + strings.Count(before, "\n"), Col: 1}, "invalid-seed", "the file ends in a Ctrl-Z, which old Windows programs add").Fixf("remove it")
+		return g
+	}
 	defer r.nameSlips(text, len(r.diags))
 	records := newCSVReader(text, separator)
 	for read := 0; read <= maxSeedRows+1; {
@@ -92,9 +96,7 @@ func (r *reader) parseCSV(path, text string) (g grid) {
 	}
 	g.dropBlankColumns()
 	r.warnOfSpaces(g, text, separator)
-	if separator == ';' {
-		r.warnOfPoints(g)
-	}
+	r.warnOfPoints(g, separator)
 	return g
 }
 
@@ -107,8 +109,9 @@ func (r *reader) nameSlips(text string, before int) {
 
 var groupedByPoint = lazy.Regexp(`^ *-?[1-9]\d{0,2}\.\d{3} *$`)
 
-// warnOfPoints is for a column in which every point may group thousands. Spreadsheets that write 45.000 for 45000 separate by semicolons.
-func (r *reader) warnOfPoints(g grid) {
+// warnOfPoints is for a column in which every point may group thousands. Spreadsheets that write 45.000 for 45000
+// separate by semicolons or tabs; in other files only the declared type raises the doubt.
+func (r *reader) warnOfPoints(g grid, separator rune) {
 	for i, name := range g.header {
 		first := slices.IndexFunc(g.rows, func(row []cell) bool { return strings.Contains(row[i].text, ".") })
 		settles := func(row []cell) bool {
@@ -117,9 +120,10 @@ func (r *reader) warnOfPoints(g grid) {
 		if first < 0 || slices.ContainsFunc(g.rows, settles) {
 			continue
 		}
-		if column := r.columnNamed(name.text); column != nil && column.Type.IsNumeric() && !column.Type.IsInteger() {
+		column := r.columnNamed(name.text)
+		if column != nil && column.Type.IsNumeric() && !column.Type.IsInteger() && (separator == ';' || separator == '\t' || column.Coarse()) {
 			r.diags.Warnf(g.rows[first][i].pos, "csv-points", "the column %q has numbers written as 1.234, and the point is read as a decimal point", column.Name).
-				Fixf("remove the points if they group thousands; otherwise separate the cells by commas")
+				Fixf("remove the points if they group thousands; otherwise write one of the numbers with a zero more or less at its end")
 		}
 	}
 }
@@ -179,6 +183,16 @@ func readRow(records *csv.Reader, path, text string) ([]cell, error) {
 	return row, nil
 }
 
+// asNames returns a row's texts without their order, letter case and spaces, in which two files' headers may differ.
+func asNames(row []cell) []string {
+	names := make([]string, len(row))
+	for i, c := range row {
+		names[i] = strings.ToLower(strings.TrimSpace(c.text))
+	}
+	slices.Sort(names)
+	return names
+}
+
 // addRow reports false where the header is likely a title, which no further row would fit either.
 func (r *reader) addRow(g *grid, row []cell) bool {
 	switch {
@@ -194,7 +208,7 @@ func (r *reader) addRow(g *grid, row []cell) bool {
 		r.diags.Errorf(row[0].pos, "invalid-seed", "the row has %d cells, and the header on line %d has %d", len(row), g.header[0].pos.Line, len(g.header)).
 			Fixf("start the file with the column names, and quote a cell that holds a comma")
 		return r.columnNamed(g.header[0].text) != nil
-	case strings.HasPrefix(row[0].text, "\ufeff") || len(row) > 1 && slices.EqualFunc(row, g.header, func(a, b cell) bool { return a.text == b.text }):
+	case strings.HasPrefix(row[0].text, "\ufeff") || len(row) > 1 && slices.Equal(asNames(row), asNames(g.header)):
 		r.diags.Errorf(row[0].pos, "invalid-seed", "a second file starts here, with its header or its byte-order mark").Fixf("keep only its rows")
 	default:
 		g.rows = append(g.rows, row)

@@ -16,7 +16,9 @@ var (
 	floatBits = map[dbsql.Kind]int{dbsql.Float: 32, dbsql.Double: 64}
 	truths    = map[string]bool{"true": true, "1": true, "yes": true, "false": false, "0": false, "no": false}
 
-	floatForm     = lazy.Regexp(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
+	floatForm = lazy.Regexp(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
+	// shortenedForm is how a spreadsheet cuts a long number to six digits: 1.23457E+15.
+	shortenedForm = lazy.Regexp(`(?:\.(\d*))?E\+(\d\d)$`)
 	timestampForm = lazy.Regexp(`^(\d{4}-\d\d-\d\d)(?:[ T]((?:[01]\d|2[0-3]):[0-5]\d)(:[0-5]\d(?:\.\d{1,6})?)?(Z|[+-](?:0\d|1[0-4]):[0-5]\d)?)?$`)
 )
 
@@ -37,7 +39,7 @@ func literal(text string, t dbsql.Type) (expr dbsql.Expr, form string) {
 	case t.IsFloat():
 		return floatLiteral(trimmed, t), "a number such as 1234.5 or 1.2e-3, with a point and without separators"
 	case t.Kind == dbsql.Decimal:
-		return decimalLiteral(trimmed, t), fmt.Sprintf("at most %d digits before the point and %d after it, without separators", t.Precision-t.Scale, t.Scale)
+		return decimalLiteral(trimmed, t), fmt.Sprintf("at most %d digits before the point and %d after it, all written out, without separators", t.Precision-t.Scale, t.Scale)
 	case t.Kind == dbsql.Boolean:
 		truth, ok := truths[strings.ToLower(trimmed)]
 		return validIf(ok, dbsql.Bool(truth)), "true or false"
@@ -74,6 +76,11 @@ func decimalLiteral(text string, t dbsql.Type) dbsql.Expr {
 	// The bound on length, like floatForm's on the exponent, keeps the arithmetic small.
 	if len(text) > 10*dbsql.MaxPrecision || !floatForm().MatchString(text) {
 		return nil
+	}
+	if parts := shortenedForm().FindStringSubmatch(text); parts != nil {
+		if exponent, _ := strconv.Atoi(parts[2]); exponent > len(parts[1]) {
+			return nil
+		}
 	}
 	value, _ := new(big.Rat).SetString(text)
 	scale, _ := value.FloatPrec()

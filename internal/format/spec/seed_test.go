@@ -68,6 +68,9 @@ func TestProblemsOfSeedFiles(t *testing.T) {
 		{"code,label\n»EUR,\"Euro\nUSD,Dollar\n", "invalid-seed", "not valid CSV"},
 		{"code,label\n»5\" pipe,\"a\nb,c\"\n", "invalid-seed", "not valid CSV"},
 		{"code,eu\nEUR,»maybe\n\n5\" pipe,»perhaps\n", "invalid-seed invalid-seed", "true or false"},
+		{"code,label\n»EUR,Euro\x1a", "invalid-seed", "Ctrl-Z"},
+		{"»code,label\nEUR,Euro\x00\x00", "file-encoding", "NUL"},
+		{"code,label\nEUR,Euro\n»LABEL, Code\nDollar,USD", "invalid-seed", "a second file"},
 		{"»code\ncaf\xe9", "file-encoding", "UTF-8"},
 	} {
 		t.Run(p.says, func(t *testing.T) {
@@ -82,6 +85,7 @@ func TestSeedValuesAreLiteralsOfTheirType(t *testing.T) {
 		{"int", "010", "10"}, {"tinyint", "-128", "-128"}, {"tinyint", "128", ""}, {"int", "1,000", ""}, {"int", "1.5", ""}, {"int", "1); DROP", ""},
 		{"decimal(4,2)", "+01.5", "1.50"}, {"decimal(4,2)", "1.235", ""}, {"decimal(4,2)", "100", ""}, {"decimal(4,2)", "1,5", ""},
 		{"decimal(6,2)", "-1.23450E+03", "-1234.50"}, {"decimal(2,2)", ".5", "0.50"}, {"decimal(2,0)", "10.", "10"}, {"decimal(4,2)", "1e99999999", ""}, {"int", " ", "NULL"},
+		{"decimal(20,0)", "1.23457E+15", ""}, {"decimal(20,0)", "1E+15", ""}, {"decimal(20,0)", "1e+05", "100000"},
 		{"double", "0.1", "0.1e0"}, {"double", "1E-3", "1E-3"}, {"float", "1e39", ""}, {"double", "0x1p2", ""},
 		{"boolean", "Yes", "TRUE"}, {"boolean", "0", "FALSE"}, {"boolean", "y", ""},
 		{"varchar(2)", "né", "'né'"}, {"varchar(2)", "née", ""},

@@ -72,7 +72,7 @@ func (p Pattern) Matches(path string) bool {
 }
 
 // files lists the matches by name. Wildcards pass over hidden files, as in a shell.
-func (p Pattern) files() ([]string, error) {
+func (p Pattern) files(options ...doublestar.GlobOption) ([]string, error) {
 	if !p.IsGlob() {
 		_, err := os.Stat(p.dir)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -80,7 +80,8 @@ func (p Pattern) files() ([]string, error) {
 		}
 		return []string{p.dir}, err
 	}
-	found, err := doublestar.Glob(os.DirFS(p.dir), p.glob, doublestar.WithFilesOnly(), doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
+	options = append(options, doublestar.WithFilesOnly(), doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
+	found, err := doublestar.Glob(os.DirFS(p.dir), p.glob, options...)
 	for i, name := range found {
 		found[i] = filepath.Join(p.dir, name)
 	}
@@ -95,6 +96,15 @@ type Input struct {
 	Pos     diag.Pos
 	// seen is each file as Resolve found it.
 	seen []fs.FileInfo
+}
+
+// OtherCase returns the files that the glob misses only by letter case, as *.csv does B.CSV.
+func (in Input) OtherCase() []string {
+	all, _ := in.Pattern.files(doublestar.WithCaseInsensitive()) // What cannot be listed is no part of the input.
+	return slices.DeleteFunc(all, func(file string) bool {
+		_, matched := slices.BinarySearch(in.Files, file)
+		return matched
+	})
 }
 
 // Changed returns a file that was written or removed since Resolve.
