@@ -17,8 +17,9 @@ import (
 	"github.com/lakepact/lakepact/internal/project"
 )
 
-const ordersIngestion = `source: {type: sql, query: "SELECT * FROM VALUES (1, 2.5, 'a'), (2, -1.0, NULL), (3, 4.0, 'c') AS v(id, amount, note)"}
+const ordersIngestion = `source: {type: sql, query: "SELECT * FROM VALUES ('1', 2.5, 'a'), ('2', -1.0, NULL), ('3', 4.0, 'c') AS v(id, amount, note)"}
 target: {catalog: spark_catalog, schema: %s, table: orders}
+transform: {cast: {id: int}, deduplicate: {keys: [id, note], order_by: amount}}
 watermark_columns: [id]
 quality_rules: {unique_key: [id], not_null: [note], expressions: [{name: positive, expression: amount > 0}]}
 on_quality_fail: quarantine

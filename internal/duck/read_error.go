@@ -42,6 +42,10 @@ func ReadError(err error) error {
 	if depth := jsonDepth().FindStringSubmatch(text); depth != nil {
 		return diag.Errorf(diag.Pos{}, codeUnreadable, "the JSON nests deeper than %s levels", depth[1]).Fixf("flatten the records, or read them as text")
 	}
+	if strings.Contains(text, "not latin-1 encoded") {
+		return diag.Errorf(diag.Pos{}, codeUnreadable, "the file is not latin-1: it is likely Windows-1252, which adds € and curly quotes, and is not supported").
+			Fixf("save it as UTF-8, as iconv -f WINDOWS-1252 -t UTF-8 does, and remove the reader option encoding")
+	}
 	if line := csvLine().FindStringSubmatch(text); line != nil {
 		pos := diag.Pos{}
 		pos.Line, _ = strconv.Atoi(line[1])
@@ -98,7 +102,7 @@ func csvError(pos diag.Pos, text string) *diag.Diagnostic {
 }
 
 func rowTooLong(pos diag.Pos) *diag.Diagnostic {
-	return diag.Errorf(pos, codeUnreadable, "the row is longer than the reader's limit").Fixf("look for an unclosed quote, or raise the reader option max_line_size")
+	return diag.Errorf(pos, codeUnreadable, "the row is longer than the reader's limit, which is 2 MB by default").Fixf("look for an unclosed quote, or raise the reader option max_line_size")
 }
 
 // otherLineEnding returns the first line of a plain file that ends otherwise than those before it, outside quotes, or 0.
@@ -143,9 +147,6 @@ func (s Source) blame(ctx context.Context, err error) error {
 	switch {
 	case strings.Contains(first, "sniffing"):
 		return unparsable(s.Files[0])
-	case strings.Contains(first, "not latin-1 encoded"):
-		problem.Text = "the file is not latin-1: it is likely Windows-1252, which adds € and curly quotes, and is not supported"
-		return problem.Fixf("save it as UTF-8, as iconv -f WINDOWS-1252 -t UTF-8 does, and remove the reader option encoding")
 	case strings.Contains(first, "does not support the encoding"):
 		return problem.Fixf("save the file as UTF-8, as iconv -t UTF-8 does, and remove the reader option encoding; only utf-8, utf-16 and latin-1 are read")
 	default:

@@ -38,3 +38,18 @@ func (l *load) landed() (columns []dbsql.Field) {
 	}
 	return columns
 }
+
+// fractions names the source's columns that are cast to a decimal or a float, by the contract or for the table.
+func (l *load) fractions() (names []string) {
+	casts := l.landed()
+	for _, cast := range l.Prepare.Cast {
+		name, _ := l.sourceName(cast.Column.Name)
+		casts = append(casts, dbsql.Field{Name: name, Type: cast.To})
+	}
+	for _, column := range casts {
+		if column.Type.Kind == dbsql.Decimal || column.Type.IsFloat() {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}

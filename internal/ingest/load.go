@@ -34,9 +34,9 @@ type load struct {
 	version int64
 	// fresh says that the table is absent or made again, and so has nothing of any earlier run.
 	fresh bool
-	// mark is the watermark, and loaded the size of each file loaded before.
+	// mark is the watermark, and loaded the files loaded before, by path.
 	mark   watermark
-	loaded map[string]int64
+	loaded map[string]evidence.File
 	// begun says that rows were appended under the watermark, even if their NULLs left it without a value.
 	begun bool
 	// interrupted is an earlier run whose rows landed, and which this one may be about to repeat.

@@ -96,6 +96,15 @@ func TestRefreshTakesAChangedFileAsItIs(t *testing.T) {
 	s.holds("1 2")
 }
 
+func TestAFileWrittenAgainAtItsSizeWarns(t *testing.T) {
+	s := newSite(t)
+	s.write("in/a.csv", "id\n1\n")
+	s.loads(filesIn("in"))
+	s.write("in/a.csv", "id\n2\n")
+	s.warned(s.loads(), "file-changed")
+	s.holds("1")
+}
+
 func TestWindowsThatWouldRepeatRows(t *testing.T) {
 	s := newSite(t)
 	rows := from("ts", "('2026-01-01')")

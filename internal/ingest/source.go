@@ -23,6 +23,7 @@ func (l *load) sourceOptions() (source.Options, error) {
 		Engine: l.engine, Label: engine.Label{Catalog: l.table.Catalog, Product: l.build.Contract.ID, Build: l.build.ID, Run: l.id},
 		Bases: l.bases(l.build), Roots: l.opts.Roots, Storage: l.opts.Storage,
 		Scratch: l.scratch(), LookupEnv: l.opts.LookupEnv, Watermark: l.pushdown(), Landed: l.landed(),
+		Declared: l.Declared != nil, Fractions: l.fractions(),
 	}, errors.Join(os.RemoveAll(l.scratch()), os.Mkdir(l.scratch(), 0o700))
 }
 
@@ -35,11 +36,11 @@ func (l *load) openSource(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var grown []string
+	var changed []string
 	opts.Loaded = func(file source.File) bool {
-		size, loaded := l.loaded[file.Path]
-		if loaded && size != file.Size {
-			grown = append(grown, file.Path)
+		was, loaded := l.loaded[file.Path]
+		if loaded && (was.Size != file.Size || file.Modified.UnixMilli() > was.Modified.UnixMilli()) {
+			changed = append(changed, file.Path)
 		}
 		return loaded
 	}
@@ -47,8 +48,8 @@ func (l *load) openSource(ctx context.Context) error {
 		return err
 	}
 	l.result.Warnings = append(l.result.Warnings, l.batch.Notes...)
-	if len(grown) > 0 {
-		l.warnf("file-changed", "the size of %d of the loaded files has changed, and none is loaded again; the first is %s", len(grown), grown[0]).
+	if len(changed) > 0 {
+		l.warnf("file-changed", "%d of the loaded files have been written since, and none is loaded again; the first is %s", len(changed), changed[0]).
 			Fixf("put new rows in a new file, or pass --full-refresh")
 	}
 	if l.batch.Truncated && (len(l.Watermark) > 0 || l.takesAbsentForDeleted()) {

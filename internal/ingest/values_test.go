@@ -48,6 +48,15 @@ func TestAMisfitNamesItsPlace(t *testing.T) {
 	s.gives("SELECT n, string(valid_from) FROM main.s.t", "1.01,2024-03-01 00:00:00")
 }
 
+func TestTheReaderKnowsTheDeclaredTypes(t *testing.T) {
+	s := newSite(t)
+	s.declares("id INT, n DECIMAL(9,2)")
+	s.write("in/a.csv", "id,n\n1,1.005\n")
+	s.refuses("value-rounded", "source: {type: csv, path: in, options: {header: true}, read: {schema: 'id INT, n DECIMAL(9,2)'}}")
+	s.write("in/a.csv", "id;n\n1;45.000\n")
+	s.warned(s.loads("source: {type: csv, path: in, options: {header: true, sep: ;}}"), "csv-points")
+}
+
 func TestRowsAreOrderedByTheirDeclaredTypes(t *testing.T) {
 	s := newSite(t)
 	s.declares("id INT, v DECIMAL(20,0), s STRUCT<v: INT>")

@@ -21,11 +21,11 @@ type File struct {
 // noFile stands in an adopted list, to tell an empty one from none. No file has this path.
 const noFile = "."
 
-// Files returns the size that each file had when it was last loaded, by path. It is nil where the target has no list.
-func (l Log) Files(ctx context.Context) (sizes map[string]int64, err error) {
-	path := dbsql.Col("path")
+// Files returns each file as it was when it was last loaded, by path. It is nil where the target has no list.
+func (l Log) Files(ctx context.Context) (loaded map[string]File, err error) {
+	path, modified := dbsql.Col("path"), dbsql.Fn("unix_millis", dbsql.Col("modified_at_utc"))
 	for after := ""; ; {
-		query := dbsql.SelectFrom(dbsql.From(l.Name(files)), l.mine(dbsql.Op(path, ">", dbsql.Text(after))), path, dbsql.Col("size_bytes"), dbsql.Col("format_version"))
+		query := dbsql.SelectFrom(dbsql.From(l.Name(files)), l.mine(dbsql.Op(path, ">", dbsql.Text(after))), path, dbsql.Col("size_bytes"), dbsql.Col("format_version"), modified)
 		query.OrderBy, query.Limit = []dbsql.SortKey{{X: path}, {X: dbsql.Col("loaded_at_utc")}}, dbsql.Integer(filesPerPage)
 		page, err := l.read(ctx, files, query)
 		if err != nil {
@@ -35,13 +35,15 @@ func (l Log) Files(ctx context.Context) (sizes map[string]int64, err error) {
 			if err := l.checkFormat(files, row[2]); err != nil {
 				return nil, err
 			}
-			if after = row[0].Text; sizes == nil {
-				sizes = map[string]int64{}
+			if after = row[0].Text; loaded == nil {
+				loaded = map[string]File{}
 			}
-			sizes[after], _ = row[1].Int64()
+			size, _ := row[1].Int64()
+			millis, _ := row[3].Int64()
+			loaded[after] = File{Path: after, Size: size, Modified: time.UnixMilli(millis)}
 		}
 		if len(page.Rows) < filesPerPage {
-			return sizes, nil
+			return loaded, nil
 		}
 	}
 }

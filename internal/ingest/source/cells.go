@@ -78,7 +78,16 @@ func (s *scan) cell(field dbsql.Field, x string) (column, error) {
 	if !field.Type.IsText() {
 		c.misfit = x + " IS NOT NULL AND " + value + " IS NULL"
 	}
+	if field.Type.Kind == dbsql.Decimal {
+		c.rounded = rounds(x, field.Type)
+	}
 	return c, err
+}
+
+// rounds is true where a decimal does not keep the text x as it is.
+func rounds(x string, to dbsql.Type) string {
+	converted, _ := duck.Convert("replace("+x+", ',', '')", "VARCHAR", to) // Only the name of the type could be at fault.
+	return converted.Lost
 }
 
 // What a cell can be, as bits, in the order that Spark tries.

@@ -30,6 +30,9 @@ func (s *scan) csv(ctx context.Context) (table, error) {
 	if len(header) == 0 {
 		return rows, nil
 	}
+	if err := s.checkFirstRow(ctx, rows.from, header); err != nil {
+		return rows, err
+	}
 	texts := make([]string, len(header))
 	for i := range texts {
 		texts[i] = fmt.Sprintf("t.c%d", i)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/dbsql"
 	"github.com/lakepact/lakepact/internal/duck"
+	"github.com/lakepact/lakepact/internal/lists"
 )
 
 // doubtsOfMarks returns WHENs for the cells x that Spark may read a thousand times too large or too small.
@@ -21,7 +22,7 @@ func (s *scan) doubtsOfMarks(field dbsql.Field, x string) (doubts []string) {
 	if isDecimal && separator != "," {
 		doubt(fmt.Sprintf("bool_or(%s) AND NOT bool_or(contains(%s, '.'))", hasForm(x, `[+-]?\d{1,3},\d{3}`), x), "1,234, and the comma is read as grouping thousands")
 	}
-	if (isDecimal || field.Type.IsFloat()) && separator == ";" {
+	if (isDecimal || field.Type.IsFloat() || lists.ContainsFold(s.Fractions, field.Name)) && separator == ";" {
 		doubt(duck.PointsMayGroup(x), "1.234, and the point is read as a decimal point")
 	}
 	return doubts

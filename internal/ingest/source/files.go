@@ -61,7 +61,8 @@ func (r *reader) openFiles(ctx context.Context, s *model.FileSource) error {
 		return err
 	}
 	want := wanted{Reading: reading, hints: s.Hints, incremental: s.Incremental}
-	if s.Incremental && reading.Format != "parquet" {
+	inStep := s.Incremental || want.canonical().infers()
+	if inStep && reading.Format != "parquet" {
 		want.landed = r.Landed
 	}
 	if place.storage != nil && reading.Format == "delta" && !s.Incremental {
@@ -79,10 +80,14 @@ func (r *reader) openFiles(ctx context.Context, s *model.FileSource) error {
 	case len(files) == 0:
 		return nil
 	case place.storage != nil && all && !s.Incremental:
-		return r.readStored(ctx, place, nil, want)
+		err = r.readStored(ctx, place, nil, want)
 	case place.storage != nil:
-		return r.readStored(ctx, place, files, want)
+		err = r.readStored(ctx, place, files, want)
 	default:
-		return r.readLocal(ctx, files, want)
+		err = r.readLocal(ctx, files, want)
 	}
+	if err != nil || !inStep {
+		return err
+	}
+	return r.typeEmptyColumns(ctx)
 }

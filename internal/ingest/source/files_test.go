@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/dbsql"
@@ -77,6 +78,28 @@ func TestNewFilesKeepTheTypesOfEarlierOnes(t *testing.T) {
 	opts.Landed = fields(t, "code string, amount double, n int, bad int")
 	s := &model.FileSource{Path: "in", Reading: model.Reading{Format: "csv", Options: options("header=true inferSchema=true")}, Incremental: true}
 	expect(t, outcome(t, s, opts), "code string, amount double, n double, bad string\n007|NULL|1.5|x")
+}
+
+func TestPlainFilesKeepThemToo(t *testing.T) {
+	opts := project(t, newEngine(t), "a.csv", "n,code\n", "b.csv", "n,code\n,007\n", "a.json", `{"n":null,"code":7,"l":[],"s":{"a":null,"b":1},"tags":[5]}`)
+	opts.Landed = fields(t, "n int, code string, l array<bigint>, s struct<a:double,b:bigint>, tags array<string>")
+	read := func(path model.Secretive, format, given string) string {
+		return outcome(t, &model.FileSource{Path: path, Reading: model.Reading{Format: format, Options: options(given)}}, opts)
+	}
+	expect(t, read("a.csv", "csv", "header=true inferSchema=true"), "n int, code string")
+	expect(t, read("b.csv", "csv", "header=true inferSchema=true"), "n int, code string\nNULL|007")
+	expect(t, read("a.json", "json", ""), "code string, l array<bigint>, n int, s struct<a:double,b:bigint>, tags array<string>\n"+`7|[]|NULL|{"a":null,"b":1}|["5"]`)
+}
+
+func TestWhatIsLeftOutIsNamed(t *testing.T) {
+	opts := project(t, newEngine(t), "d/v=007/a.csv", "id,v\n1,a\n", "e/v=007/a.csv", "id,v\n1,7\n", "f/a.csv", "id\n1\n", "f/B.CSV", "id\n2\n", "g/a", "{}", "g/b", strings.Repeat("[", 200)+strings.Repeat("]", 200))
+	read := func(path model.Secretive) string {
+		return outcome(t, &model.FileSource{Path: path, Reading: withHeader}, opts)
+	}
+	expect(t, read("d"), "id string, v int\n1|7\ncolumn-replaced: d/v=007/a.csv has other values for v than its folder's name, which replaces them, as in Spark")
+	expect(t, read("e"), "id string, v int\n1|7")
+	expect(t, read("f/*.csv"), "id string\n1\nfile-passed-over: f/*.csv misses files only by letter case, such as f/B.CSV")
+	expect(t, outcome(t, &model.FileSource{Path: "g", Reading: model.Reading{Format: "json"}}, opts), "error: g/b: the JSON nests")
 }
 
 func TestHintsAndPartitionFolders(t *testing.T) {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -39,7 +40,7 @@ func (s *scan) json(ctx context.Context) (rows table, _ error) {
 	if key, ok := unusableKey(dbsql.StructOf(schema...)); ok {
 		return rows, s.errorf("data-unreadable", "the key %q is empty, or differs from another only in case", key).Fixf("correct the records, or list the keys to read in read.schema")
 	}
-	if err := s.checkKeys(schema, found.shapes); err != nil {
+	if err := cmp.Or(s.checkKeys(schema, found.shapes), s.checkInnerKeys(ctx, records, schema)); err != nil {
 		return rows, err
 	}
 	// A transform parses each record once. It gives a member its type where that is sure to fit, and leaves the others as JSON.
@@ -53,7 +54,7 @@ func (s *scan) json(ctx context.Context) (rows table, _ error) {
 		c := column{Field: field, value: "struct_extract(t." + record + ", " + duck.Quote(field.Name) + ")"}
 		if members[record][field.Name] = structure; structure == nil {
 			members[record][field.Name] = "JSON"
-			if c.value, c.misfit, err = s.fromJSON(c.value, field.Type, 0); err != nil {
+			if c, err = s.jsonColumn(field, c.value); err != nil {
 				return rows, err
 			}
 		}
@@ -71,24 +72,62 @@ func (s *scan) json(ctx context.Context) (rows table, _ error) {
 
 // checkKeys refuses records in which Spark would find only NULL, for every column or for one that they spell in another case.
 func (s *scan) checkKeys(schema []dbsql.Field, shapes map[string]any) error {
-	spellings := map[string]string{}
-	for key := range shapes {
-		spellings[strings.ToLower(key)] = key
+	if key, path := otherCase(dbsql.StructOf(schema...), shapes); path != nil {
+		return s.errorf("header-mismatch", "the records have the key %q, which Spark does not take for the column %s", key, path).
+			Fixf("spell it in read.schema as the records do")
 	}
-	found := len(shapes) == 0
-	for _, field := range schema {
-		if shapes[field.Name] != nil {
-			found = true
-		} else if key, ok := spellings[strings.ToLower(field.Name)]; ok {
-			return s.errorf("header-mismatch", "the records have the key %q, which Spark does not take for the column %s", key, field.Name).
-				Fixf("spell it in read.schema as the records do")
-		}
-	}
-	if !found {
+	if len(shapes) > 0 && !slices.ContainsFunc(schema, func(field dbsql.Field) bool { return shapes[field.Name] != nil }) {
 		return s.errorf("header-mismatch", "the records have none of the columns of read.schema").
 			Fixf("check the path; if the rows lie under one key, declare that as an array of structs, and unfold it with shape")
 	}
 	return nil
+}
+
+// otherCase finds a field, at any depth, that a shape has only under a key in another letter case.
+func otherCase(t dbsql.Type, shape any) (key string, path dbsql.Path) {
+	if list, _ := shape.([]any); t.Kind == dbsql.Array && len(list) == 1 {
+		return otherCase(*t.Elem, list[0])
+	}
+	object, _ := shape.(map[string]any)
+	for _, field := range t.Fields {
+		if key, path = otherCase(field.Type, object[field.Name]); path != nil {
+			return key, append(dbsql.Path{field.Name}, path...)
+		}
+		if object[field.Name] != nil {
+			continue
+		}
+		for key := range object {
+			if strings.EqualFold(key, field.Name) {
+				return key, dbsql.Path{field.Name}
+			}
+		}
+	}
+	return "", nil
+}
+
+// checkInnerKeys refuses a key that is repeated in an object which is read as a struct or a map. One that is kept as text loses nothing.
+func (s *scan) checkInnerKeys(ctx context.Context, records string, schema []dbsql.Field) error {
+	var objects []string
+	for _, field := range schema {
+		if t := field.Type; t.Contains(dbsql.Struct) || t.Contains(dbsql.Map) {
+			objects = append(objects, duck.JSONPointer(field.Name))
+		}
+	}
+	if len(objects) == 0 {
+		return nil
+	}
+	// The wildcard finds every value below the list's own members.
+	query := fmt.Sprintf(`SELECT min(%s) FROM (SELECT %[1]s, unnest(json_keys(to_json(json_extract(doc, %s)), '$..*')) AS keys FROM %s)
+		WHERE CASE WHEN len(keys) > 1 THEN list_unique(keys) < len(keys) END`, fileColumn, duck.List(objects), records)
+	var file sql.NullString
+	if err := s.db.QueryRowContext(ctx, query).Scan(&file); err != nil || !file.Valid {
+		return err
+	}
+	return repeatedKey(file.String)
+}
+
+func repeatedKey(file string) error {
+	return diag.Errorf(diag.Pos{File: file}, "data-unreadable", "a record repeats a key, so one of its values would be lost").Fixf("keep one of the two")
 }
 
 func unusableKey(t dbsql.Type) (key string, found bool) {
@@ -167,13 +206,13 @@ func (s *scan) survey(ctx context.Context, records string) (found survey, _ erro
 		FROM (SELECT *, json_keys(doc) AS keys FROM %s)`, merged, fileColumn, anyNumber(`\d{19}`), anyNumber(`[\d.]{16}`), records)
 	err := duck.ReadError(s.db.QueryRowContext(ctx, query).Scan(&structure, &stray, &repeating, &found.pastBigInt, &found.pastDouble))
 	switch d, located := errors.AsType[*diag.Diagnostic](err); {
-	case located && !s.is("multiline"):
+	case located && d.File != "" && !s.is("multiline"):
 		err = d.Fixf("%s; if a record spans several lines, set the option multiLine: true", d.Fix)
 	case stray.Valid:
 		err = diag.Errorf(diag.Pos{File: stray.String}, "data-unreadable", "the JSON holds values that are not objects with keys").
 			Fixf("write one object for each row: one on each line, or all in one array")
 	case repeating.Valid:
-		err = diag.Errorf(diag.Pos{File: repeating.String}, "data-unreadable", "a record repeats a key, so one of its values would be lost").Fixf("keep one of the two")
+		err = repeatedKey(repeating.String)
 	case strings.HasPrefix(structure.String, "{"):
 		err = json.Unmarshal([]byte(structure.String), &found.shapes)
 	}

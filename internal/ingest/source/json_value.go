@@ -11,6 +11,12 @@ import (
 // fromJSON returns the SQL that reads the JSON value x as a type, and the SQL that is true where a part of it does not fit.
 func (s *scan) fromJSON(x string, to dbsql.Type, depth int) (value, misfit string, err error) {
 	present := "coalesce(" + x + " <> 'null', false)"
+	if s.findsRounding && !to.IsNested() {
+		if to.Kind != dbsql.Decimal {
+			return "NULL", "false", nil
+		}
+		return "NULL", "(" + present + " AND " + rounds("trim("+asWritten(x)+`, '"')`, to) + ")", nil
+	}
 	if !to.IsNested() {
 		value, err = s.jsonScalar(x, to)
 		if to.IsText() {
@@ -49,9 +55,22 @@ func (s *scan) jsonStruct(x string, to dbsql.Type, depth int) (value, misfit str
 	return "{" + strings.Join(values, ", ") + "}", "(" + strings.Join(misfits, " OR ") + ")", nil
 }
 
+// jsonColumn reads the JSON value x as a field.
+func (s *scan) jsonColumn(field dbsql.Field, x string) (c column, err error) {
+	c.Field = field
+	if c.value, c.misfit, err = s.fromJSON(x, field.Type, 0); err == nil && field.Type.Contains(dbsql.Decimal) {
+		_, c.rounded, err = (&scan{findsRounding: true}).fromJSON(x, field.Type, 0)
+	}
+	return c, err
+}
+
+// asWritten is the text of a JSON value, in which a string keeps its quotes.
+func asWritten(x string) string {
+	return "CASE WHEN contains(" + x + `, '"\u0001') THEN ` + duck.UnspellNumbers(x) + " ELSE CAST(" + x + " AS VARCHAR) END"
+}
+
 func (s *scan) jsonScalar(x string, to dbsql.Type) (string, error) {
-	// bare is the value as written, so a string keeps its quotes.
-	bare := "CASE WHEN contains(" + x + `, '"\u0001') THEN ` + duck.UnspellNumbers(x) + " ELSE CAST(" + x + " AS VARCHAR) END"
+	bare := asWritten(x)
 	isString := "(prefix(" + x + `, '"') AND NOT prefix(` + x + `, '"\u0001'))`
 	content := "json_extract_string(" + x + ", '$')"
 	switch {

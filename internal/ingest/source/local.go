@@ -1,24 +1,24 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/dbsql"
-	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/duck"
 	"github.com/lakepact/lakepact/internal/engine"
 	"github.com/lakepact/lakepact/internal/engine/translate"
 )
 
-// The columns that a reading adds: each row's file, and which of its values does not fit its type.
+// The columns that a reading adds: each row's file, which of its values does not fit its type, and which is rounded.
 const (
-	fileColumn   = "_lakepact_file"
-	misfitColumn = "_lakepact_misfit"
+	fileColumn    = "_lakepact_file"
+	misfitColumn  = "_lakepact_misfit"
+	roundedColumn = "_lakepact_rounded"
 )
 
 // scan reads files on this machine as Spark's reader would.
@@ -28,6 +28,8 @@ type scan struct {
 	db    *sql.DB
 	files []found
 	paths []string
+	// findsRounding makes a misfit of a JSON number that a decimal rounds, and of no other value.
+	findsRounding bool
 }
 
 // table is rows in DuckDB. Its from has the alias t, and fileColumn.
@@ -42,6 +44,8 @@ type table struct {
 type column struct {
 	dbsql.Field
 	value, misfit string
+	// rounded, if set, is true where a decimal has lost digits, and may be for a misfit too.
+	rounded string
 }
 
 func nullColumn(field dbsql.Field) column {
@@ -82,7 +86,9 @@ func (r *reader) readLocal(ctx context.Context, files []found, w wanted) error {
 	}
 	defer s.db.Close()
 	rows, err := read(s, ctx)
-	if err == nil && len(rows.columns) > 0 {
+	if err != nil {
+		err = s.findFile(ctx, read, duck.ReadError(err))
+	} else if len(rows.columns) > 0 {
 		err = s.land(ctx, rows)
 	}
 	return s.explain(translate.Classify(duck.ReadError(err)))
@@ -93,7 +99,7 @@ func (s *scan) land(ctx context.Context, rows table) error {
 	if err != nil {
 		return err
 	}
-	var items, misfits []string
+	var items, misfits, roundings []string
 	for i, c := range rows.columns {
 		if first := dbsql.FieldIndex(rows.fields(), c.Name); first < i {
 			return s.errorf("data-unreadable", "the columns %s and %s differ only in case", rows.columns[first].Name, c.Name).Fixf("spell the name one way")
@@ -103,12 +109,13 @@ func (s *scan) land(ctx context.Context, rows table) error {
 		}
 		items = append(items, c.value+" AS "+duck.Ident(c.Name))
 		if c.misfit != "" {
-			misfits = append(misfits, fmt.Sprintf("WHEN %s THEN {'at': %d, 'file': parse_filename(%s)}", c.misfit, i, fileColumn))
+			misfits = append(misfits, blame(c.misfit, i))
+		}
+		if c.rounded != "" {
+			roundings = append(roundings, blame("CASE WHEN "+c.rounded+" THEN NOT ("+c.misfit+") END", i))
 		}
 	}
-	if len(misfits) > 0 {
-		items = append(items, "CASE "+strings.Join(misfits, " ")+" END AS "+misfitColumn)
-	}
+	items = slices.Concat(items, firstBlamed(misfits, misfitColumn), firstBlamed(roundings, roundedColumn))
 	file := s.scratchFile(".parquet")
 	defer os.Remove(file)
 	if _, same := s.Engine.(engine.DuckStager); same && rows.verbatim {
@@ -126,7 +133,10 @@ func (s *scan) land(ctx context.Context, rows table) error {
 			return err
 		}
 	}
-	if err := s.checkUnchanged(); err != nil {
+	if len(roundings) > 0 {
+		err = s.judgeRoundings(ctx, rows, file)
+	}
+	if err := cmp.Or(err, s.checkUnchanged()); err != nil {
 		return err
 	}
 	if err := s.stage(ctx, file); err != nil {
@@ -134,39 +144,6 @@ func (s *scan) land(ctx context.Context, rows table) error {
 	}
 	s.keep(rows.fields(), kept)
 	return nil
-}
-
-// judgeMisfits does what the option mode says, but never in silence. It returns the condition for the rows to keep.
-func (s *scan) judgeMisfits(ctx context.Context, rows table, parquet string) (kept dbsql.Expr, _ error) {
-	counts, err := s.db.QueryContext(ctx, fmt.Sprintf("SELECT %s.at, count(*), min(%[1]s.file) FROM %s WHERE %[1]s IS NOT NULL GROUP BY 1 ORDER BY 1",
-		misfitColumn, duck.Call("read_parquet", []string{parquet}, nil)))
-	if err != nil {
-		return nil, err
-	}
-	defer counts.Close()
-	var total int64
-	for counts.Next() {
-		var at, n int64
-		var file string
-		if err := counts.Scan(&at, &n, &file); err != nil {
-			return nil, err
-		}
-		c := rows.columns[at]
-		what := fmt.Sprintf("column %s holds a value that is no %s, in %d of the rows, starting in %s", c.Name, c.Type, n, file)
-		const fix = "correct the data or the type in read.schema; for dates, set the option dateFormat or timestampFormat"
-		total += n
-		s.Metrics["malformed_rows"] = total
-		switch mode := strings.ToUpper(s.wanted.Options["mode"]); {
-		case mode == "FAILFAST" || s.Format == "parquet" || len(s.Schema)+len(s.hints) == 0:
-			return nil, s.errorf("value-malformed", "%s", what).Fixf(fix)
-		case mode == "DROPMALFORMED":
-			kept = dbsql.IsNull(dbsql.Col(misfitColumn))
-			s.Notes.Warnf(s.pos, "value-malformed", "%s: those rows are dropped", what).Fixf(fix)
-		default:
-			s.Notes.Warnf(s.pos, "value-malformed", "%s: it is read as NULL", what).Fixf(fix + "; the option mode: FAILFAST stops the load instead")
-		}
-	}
-	return kept, counts.Err()
 }
 
 // checkUnchanged keeps a file that is still being written from counting as loaded.
@@ -177,21 +154,4 @@ func (s *scan) checkUnchanged() error {
 		}
 	}
 	return nil
-}
-
-// sparkWords respells the fixes of package duck, which name DuckDB's options.
-var sparkWords = strings.NewReplacer("option skipRows", "option skipRows", "option skip", "option skipRows", "options delim,", "options sep,", "latin-1", "ISO-8859-1",
-	", in the file or with the reader option names", "", ", or raise the reader option max_line_size", "")
-
-// explain names a faulty file as the source does.
-func (s *scan) explain(err error) error {
-	d, ok := err.(*diag.Diagnostic) //nolint:errorlint // Only one that is not wrapped can be edited in place.
-	if !ok {
-		return err
-	}
-	if i := slices.Index(s.paths, d.File); i >= 0 && (strings.HasPrefix(d.File, s.Scratch) || s.secrets.redact(d.File) != d.File) {
-		d.File = s.files[i].Path
-	}
-	d.Fix = sparkWords.Replace(d.Fix)
-	return d
 }

@@ -2,6 +2,8 @@ package source
 
 import (
 	"context"
+	"database/sql"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,10 +64,26 @@ func (s *scan) addPartitions(ctx context.Context, rows table) (table, error) {
 			return rows, err
 		}
 		if at := dbsql.FieldIndex(rows.fields(), key); at >= 0 {
+			if err := s.warnOfReplaced(ctx, rows.from, rows.columns[at], c); err != nil {
+				return rows, err
+			}
 			rows.columns[at] = c
 		} else {
 			rows.columns = append(rows.columns, c)
 		}
 	}
 	return rows, nil
+}
+
+// warnOfReplaced is for a column that files have too, with other values than their folders give it.
+func (s *scan) warnOfReplaced(ctx context.Context, from string, own, folder column) error {
+	query := fmt.Sprintf("SELECT min(%s) FROM %s WHERE %s IS NOT NULL AND (TRY_CAST(CAST(%[3]s AS VARCHAR) AS %s) = %s) IS NOT TRUE",
+		fileColumn, from, own.value, duck.Type(folder.Type), folder.value)
+	var file sql.NullString
+	if err := s.db.QueryRowContext(ctx, query).Scan(&file); err != nil || !file.Valid {
+		return err
+	}
+	s.Notes.Warnf(s.pos, "column-replaced", "%s has other values for %s than its folder's name, which replaces them, as in Spark", s.nameOf(file.String), own.Name).
+		Fixf("rename the column or the folder; or set the option recursiveFileLookup: true, to keep the file's values")
+	return nil
 }

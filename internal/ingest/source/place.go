@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -135,6 +136,13 @@ func (r *reader) listLocal(ctx context.Context, p place, each func(found) error)
 	}
 	named = strings.TrimSuffix(strings.TrimSuffix(named, glob), "/")
 	root = fspath.Real(root)
+	var once sync.Once
+	warnOfCase := func(file string) {
+		once.Do(func() {
+			r.Notes.Warnf(r.pos, "file-passed-over", "%s misses files only by letter case, such as %s", p.written, file).
+				Fixf("rename them, or write a glob that matches both, such as *.{csv,CSV}")
+		})
+	}
 	return filepath.WalkDir(root, func(at string, entry fs.DirEntry, err error) error {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
@@ -150,7 +158,12 @@ func (r *reader) listLocal(ctx context.Context, p place, each func(found) error)
 		switch passedOver := at != root && isHidden(entry.Name()); {
 		case passedOver && entry.IsDir():
 			return fs.SkipDir
-		case passedOver || entry.IsDir() || !matches(glob, file.relative):
+		case passedOver || entry.IsDir():
+			return nil
+		case !matches(glob, file.relative):
+			if matches(strings.ToLower(glob), strings.ToLower(file.relative)) {
+				warnOfCase(file.Path)
+			}
 			return nil
 		}
 		if _, err := r.confine(p, at); err != nil {

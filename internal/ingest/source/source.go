@@ -33,6 +33,10 @@ type Options struct {
 	// Landed has the table's columns that come from the source as they are, under the source's names.
 	// They keep a type that is inferred from a few new rows in step with the rows before.
 	Landed []dbsql.Field
+	// Declared says that a contract gives Landed their types, so that the reader may round none of their values.
+	Declared bool
+	// Fractions names the source's columns that the load casts to a decimal or a float.
+	Fractions []string
 }
 
 // Watermark is the largest value loaded. Value is that value cast to a string.
@@ -100,9 +104,7 @@ func Open(ctx context.Context, source model.Source, opts Options) (*Batch, error
 		err = r.openQuery(ctx, s)
 	case *model.FileSource:
 		r.pos = s.Pos
-		if err = r.openFiles(ctx, s); err == nil && s.Incremental {
-			err = r.typeEmptyColumns(ctx)
-		}
+		err = r.openFiles(ctx, s)
 	case *model.DatabaseSource:
 		r.pos = s.Pos
 		var file string

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,12 @@ func (s *stored) settle(ctx context.Context) (reading model.Reading, err error) 
 		if err != nil {
 			return reading, err
 		}
-		reading.Schema = s.hinted(columns)
+		if hinted := s.hinted(columns); s.incremental || len(s.hints) > 0 || !dbsql.StructOf(hinted...).Same(dbsql.StructOf(columns...)) {
+			reading.Schema = hinted
+		}
+	}
+	if s.mayHaveUnsaidHeader() {
+		return reading, s.checkFirstLine(ctx)
 	}
 	if s.Format != "csv" || !s.is("header") {
 		return reading, nil
@@ -97,6 +103,18 @@ func (s *stored) settle(ctx context.Context) (reading model.Reading, err error) 
 		reading.Options["enforceschema"] = "false"
 	}
 	return reading, nil
+}
+
+// checkFirstLine has the engine read it as a header, to see whether it is one.
+func (s *stored) checkFirstLine(ctx context.Context) error {
+	options := maps.Clone(s.wanted.Options)
+	options["header"] = "true"
+	delete(options, "inferschema")
+	first, err := s.look(ctx, options)
+	if engine.ClassOf(err) != "" {
+		return nil // Values need not be fit for names.
+	}
+	return cmp.Or(err, s.refuseUnsaidHeader(dbsql.FieldNames(first), s.Schema))
 }
 
 // hasMadeUpName is true of a header with an empty cell, which Spark's own check of headers never accepts.

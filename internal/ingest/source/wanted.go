@@ -1,7 +1,6 @@
 package source
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/dbsql"
@@ -13,7 +12,7 @@ type wanted struct {
 	model.Reading
 	hints       []dbsql.Field
 	incremental bool
-	// landed is Options.Landed, where the files are only a part of the source.
+	// landed is Options.Landed, where the types are inferred from these files alone.
 	landed []dbsql.Field
 }
 
@@ -41,17 +40,22 @@ func (w wanted) is(option string) bool { return strings.EqualFold(w.Options[opti
 // jsonAsText is Auto Loader's default, which infers no type.
 func (w wanted) jsonAsText() bool { return w.incremental && w.Format == "json" && !w.is("inferschema") }
 
+// infers is true where the values of a batch decide its types.
+func (w wanted) infers() bool {
+	return len(w.Schema) == 0 && (w.Format == "json" || w.Format == "csv" && w.is("inferschema"))
+}
+
 // overridesInference is true where hinted may change a type that the reader finds.
 func (w wanted) overridesInference() bool {
-	hasText := slices.ContainsFunc(w.landed, func(field dbsql.Field) bool { return field.Type.IsText() })
-	return len(w.hints) > 0 || w.jsonAsText() || hasText && w.is("inferschema")
+	hasText := dbsql.StructOf(w.landed...).Unbounded().Contains(dbsql.String)
+	return len(w.hints) > 0 || w.jsonAsText() || hasText && (w.is("inferschema") || w.infers())
 }
 
 // hinted returns the columns that the files have, with the types of the hints, and then the hints that they lack.
 func (w wanted) hinted(columns []dbsql.Field) []dbsql.Field {
-	columns = slices.Clone(columns)
+	columns = keepText(dbsql.StructOf(columns...), dbsql.StructOf(w.landed...)).Fields
 	for i := range columns {
-		if at := dbsql.FieldIndex(w.landed, columns[i].Name); w.jsonAsText() || at >= 0 && w.landed[at].Type.IsText() {
+		if w.jsonAsText() {
 			columns[i].Type = dbsql.Of(dbsql.String)
 		}
 	}
