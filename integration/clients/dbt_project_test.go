@@ -71,7 +71,11 @@ func TestProjectIsReadAsDBTReadsIt(t *testing.T) {
 
 	for _, selectors := range [][]string{{"1+in_model", "marts.deep", "twice.sql", "in_y*"}, {"plain+2,marts", "path:more", "models/*/by_*.sql"}} {
 		listed := listModels(t, bin, dir, selectors...)
-		for _, name := range project.ModelNames() {
+		for _, file := range project.Paths() {
+			name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+			if !project.HasModel(name) {
+				continue
+			}
 			_, selected := listed[strings.TrimSuffix(name, "_v1")]
 			if got := project.Selects(selectors, name); got != dbt.Unknown && (got == dbt.Yes) != selected {
 				t.Errorf("%v selects %s: read as %v, and dbt says %v", selectors, name, got, selected)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/dbsql"
 	"github.com/lakepact/lakepact/internal/engine"
+	"github.com/lakepact/lakepact/internal/lists"
 	"github.com/lakepact/lakepact/internal/plan"
 )
 
@@ -34,14 +35,10 @@ const (
 	restoreOperation = "RESTORE"
 )
 
-func (c commit) isAny(starts []string) bool {
-	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(c.operation, start) })
-}
-
-func (c commit) changes() bool { return !c.isAny(upkeep) }
+func (c commit) changes() bool { return !lists.HasAnyPrefix(c.operation, upkeep) }
 
 func (c commit) writes() bool {
-	return c.changes() && !c.isAny(redefinings) && c.operation != "CREATE TABLE"
+	return c.changes() && !lists.HasAnyPrefix(c.operation, redefinings) && c.operation != "CREATE TABLE"
 }
 
 func (c commit) String() string { return fmt.Sprintf("%s, version %d", c.operation, c.version) }

@@ -3,7 +3,6 @@ package dbt
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -29,9 +28,6 @@ func (p *Project) Lacks(name string) bool {
 			return stem(file) == name || file == "packages.yml" || file == "dependencies.yml"
 		})
 }
-
-// ModelNames returns the names of the models' files, sorted.
-func (p *Project) ModelNames() []string { return slices.Sorted(maps.Keys(p.models)) }
 
 func (p *Project) isVersioned(name string) bool { return p.properties().versioned[name] }
 

@@ -56,14 +56,6 @@ type Use struct {
 	After *Use
 }
 
-// Verb is "uses" or "may use".
-func (u *Use) Verb() string {
-	if u.Maybe {
-		return "may use"
-	}
-	return "uses"
-}
-
 // Through names the nodes between the one asked about and the user, in the order that rows pass them.
 func (u *Use) Through() (names []string) {
 	for before := u.After; before != nil; before = before.After {

@@ -22,3 +22,8 @@ func ContainsFold(names []string, name string) bool {
 
 // EqualFold reports whether a and b hold the same names in the same order, in any case.
 func EqualFold(a, b []string) bool { return slices.EqualFunc(a, b, strings.EqualFold) }
+
+// HasAnyPrefix reports whether text starts with one of the prefixes.
+func HasAnyPrefix(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/apply"
+	"github.com/lakepact/lakepact/internal/lists"
 	"github.com/lakepact/lakepact/internal/plan"
 )
 
@@ -82,7 +83,7 @@ func Crash(t *testing.T, open Open, all bool) {
 }
 
 func writesRows(step plan.Step) bool {
-	return step.Role == plan.Hook || step.Role == "" && startsWithAny(step.SQL, []string{"INSERT", "UPDATE", "DELETE"})
+	return step.Role == plan.Hook || step.Role == "" && lists.HasAnyPrefix(step.SQL, []string{"INSERT", "UPDATE", "DELETE"})
 }
 
 func (c *trial) resume(p *apply.Proposal, inDoubt bool) {

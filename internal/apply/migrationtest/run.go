@@ -18,6 +18,7 @@ import (
 	"github.com/lakepact/lakepact/internal/engine"
 	"github.com/lakepact/lakepact/internal/engine/local"
 	"github.com/lakepact/lakepact/internal/export/specfile"
+	"github.com/lakepact/lakepact/internal/lists"
 	"github.com/lakepact/lakepact/internal/model"
 	"github.com/lakepact/lakepact/internal/plan"
 )
@@ -154,15 +155,11 @@ func (c *trial) expectChanged() {
 	facts := c.Facts(c.text())
 	missing := slices.DeleteFunc(slices.Clone(c.lines[">"]), func(fact string) bool { return slices.Contains(facts, fact) })
 	unwanted := slices.DeleteFunc(slices.Clone(facts), func(fact string) bool {
-		return !startsWithAny(fact, c.lines["!"]) && !strings.Contains(fact, "lakepact.pending")
+		return !lists.HasAnyPrefix(fact, c.lines["!"]) && !strings.Contains(fact, "lakepact.pending")
 	})
 	if len(missing)+len(unwanted) > 0 {
 		c.t.Errorf("missing: %q\nunwanted: %q\nthe facts are:\n%s", missing, unwanted, strings.Join(facts, "\n"))
 	}
-}
-
-func startsWithAny(fact string, starts []string) bool {
-	return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(fact, start) })
 }
 
 // expectQuiet plans again, from the case's specs and from imported ones.
@@ -246,7 +243,7 @@ func (c *trial) expectAsBefore(back *apply.Proposal) {
 	}
 	now := c.inspect()
 	for key, object := range c.live {
-		if !startsWithAny(object.Name.Object+" ", c.lines["left"]) {
+		if !lists.HasAnyPrefix(object.Name.Object+" ", c.lines["left"]) {
 			if diff := cmp.Diff(definition(object), definition(now[key])); diff != "" {
 				c.t.Errorf("%s after undo (-before +now):\n%s", object.Name, diff)
 			}
@@ -257,7 +254,7 @@ func (c *trial) expectAsBefore(back *apply.Proposal) {
 func (c *trial) expectFacts(after string, want []string) {
 	c.t.Helper()
 	kept := func(facts []string) []string {
-		return slices.DeleteFunc(slices.Clone(facts), func(fact string) bool { return startsWithAny(fact, c.lines["left"]) })
+		return slices.DeleteFunc(slices.Clone(facts), func(fact string) bool { return lists.HasAnyPrefix(fact, c.lines["left"]) })
 	}
 	if diff := cmp.Diff(kept(want), kept(c.Facts(c.text())), cmpopts.EquateEmpty()); diff != "" {
 		c.t.Errorf("after %s (-before +now):\n%s", after, diff)

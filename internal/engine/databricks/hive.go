@@ -8,6 +8,7 @@ import (
 	"github.com/lakepact/lakepact/internal/dbsql"
 	"github.com/lakepact/lakepact/internal/engine"
 	"github.com/lakepact/lakepact/internal/engine/described"
+	"github.com/lakepact/lakepact/internal/lists"
 	"github.com/lakepact/lakepact/internal/model"
 )
 
@@ -28,7 +29,7 @@ func (e *Engine) inspectHive(ctx context.Context, schemas []dbsql.Name) (model.S
 	state, err := described.Catalog{Querier: e, TableColumns: e.hiveColumns, ViewColumns: e.describedColumns}.Inspect(ctx, schemas)
 	for _, o := range state {
 		for key := range o.Properties {
-			if startsWithAny(key, volatilePrefixes) || o.Kind == dbsql.View && startsWithAny(key, viewPrefixes) {
+			if lists.HasAnyPrefix(key, volatilePrefixes) || o.Kind == dbsql.View && lists.HasAnyPrefix(key, viewPrefixes) {
 				delete(o.Properties, key)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lakepact/lakepact/internal/dbsql"
 	"github.com/lakepact/lakepact/internal/engine"
+	"github.com/lakepact/lakepact/internal/lists"
 	"github.com/lakepact/lakepact/internal/model"
 )
 
@@ -27,16 +28,12 @@ var volatilePrefixes = []string{"delta.last", "spark.sql.statistics.", "transien
 // viewPrefixes start the properties in which Spark notes how it resolved a view.
 var viewPrefixes = []string{"view.catalogAndNamespace.", "view.query.out.", "view.referredTemp", "view.sqlConfig.", "view.schemaMode"}
 
-func startsWithAny(key string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-}
-
 // setProperties takes properties as SHOW TBLPROPERTIES has them, with the CHECKs and the clustering among them.
 func setProperties(o *model.Object, shown map[string]string) (err error) {
 	o.Properties, o.Constraints, o.ClusterBy, o.ClusterAuto = map[string]string{}, nil, nil, false
 	for _, key := range slices.Sorted(maps.Keys(shown)) {
 		switch name, isCheck := strings.CutPrefix(key, model.CheckPrefix); {
-		case startsWithAny(key, volatilePrefixes) || o.Kind == dbsql.View && startsWithAny(key, viewPrefixes):
+		case lists.HasAnyPrefix(key, volatilePrefixes) || o.Kind == dbsql.View && lists.HasAnyPrefix(key, viewPrefixes):
 		case o.Kind == dbsql.View:
 			o.Properties[key] = shown[key]
 		case isCheck:

@@ -139,7 +139,7 @@ func (v *invariant) dependency(tolerance model.Tolerance) model.Check {
 
 func (v *invariant) summary(r *reader, check model.Summary) model.Check {
 	n := v.node.Get("aggregate")
-	child := r.exposeCalled(n.Get("from").Str())
+	child := r.expose(n.Get("from").Str())
 	if child == nil || child.relationship(n.Get("via").Str()).Get("to").Str() != v.ID {
 		v.fail("its aggregate must be from an expose, via a relationship of that expose to %s", v.ID)
 		return nil

@@ -3,18 +3,10 @@ package fluid
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/lakepact/lakepact/internal/model"
 	"github.com/lakepact/lakepact/internal/yamldoc"
 )
-
-func (r *reader) exposeCalled(id string) *expose {
-	if i := slices.IndexFunc(r.exposes, func(e *expose) bool { return e.ID == id }); i >= 0 {
-		return r.exposes[i]
-	}
-	return nil
-}
 
 // relationship returns nil where the expose has none of that name.
 func (e *expose) relationship(name string) *yamldoc.Node {
@@ -33,7 +25,7 @@ func (s *ruleSet) addRelationships(r *reader) {
 }
 
 func (s *ruleSet) related(r *reader, n *yamldoc.Node) model.Check {
-	to, from, fields := r.exposeCalled(n.Get("to").Str()), n.Get("fromColumns").Strs(), n.Get("toColumns").Strs()
+	to, from, fields := r.expose(n.Get("to").Str()), n.Get("fromColumns").Strs(), n.Get("toColumns").Strs()
 	switch {
 	case to == nil:
 		return model.Unchecked{Reason: fmt.Sprintf("it leads to %q, which is no expose of this contract", n.Get("to").Str())}
