@@ -7,13 +7,13 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/fspath"
 	"github.com/lakepact/lakepact/internal/yamldoc"
 )
 
@@ -80,7 +80,7 @@ func (r *reader) tooLarge() *diag.Diagnostic {
 }
 
 func (r *reader) unpack() *diag.Diagnostic {
-	f, err := os.Open(r.file)
+	f, err := fspath.Open(r.file)
 	if err != nil {
 		return r.refuse(CodeUnreadable, "cannot read the bundle: %v", errors.Unwrap(err)).Fixf("check its path and permissions")
 	}

@@ -43,7 +43,7 @@ func (r *Rendered) Write(force bool, forceFlag string) error {
 	launcher := filepath.Join(filepath.Dir(r.File), bundle.LauncherName)
 	files := map[string][]byte{r.File: r.YAML, launcher: bundle.Launcher}
 	for _, file := range []string{r.File, launcher} {
-		old, _ := os.ReadFile(file)
+		old, _ := fspath.ReadFile(file)
 		if exists(file) && !force && (file == r.File || !bytes.Equal(old, files[file])) {
 			return diag.Errorf(diag.Pos{File: file}, "file-exists", "the file exists already").Fixf("pass %s to replace it", forceFlag)
 		}

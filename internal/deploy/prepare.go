@@ -157,7 +157,7 @@ func (d *Deployment) renderAgain(ctx context.Context, stamp *bundle.Stamp, text 
 	if d.own == nil {
 		return d.diags.Err()
 	}
-	launcher, _ := os.ReadFile(filepath.Join(dir, bundle.LauncherName))
+	launcher, _ := fspath.ReadFile(filepath.Join(dir, bundle.LauncherName))
 	if !sameText(bundle.WithoutStamp(text), bundle.WithoutStamp(d.own.YAML)) || !sameText(launcher, bundle.Launcher) {
 		stale := diag.List{}
 		stale.Warnf(diag.Pos{File: d.file}, "bundle-stale", "the bundle or its launcher is not what the project gives now, and is deployed as it is").Fixf("pass --force-render")

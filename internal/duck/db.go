@@ -28,9 +28,9 @@ type Config struct {
 
 // Open opens a database in UTC, confines it and locks its settings, so that no SQL can loosen them.
 func Open(ctx context.Context, config Config) (*sql.DB, error) {
-	if strings.Contains(config.Path, "?") {
-		// DuckDB would put the file's write-ahead log beside the part before it.
-		return nil, fmt.Errorf("DuckDB cannot keep a database at %s, whose path holds a \"?\"; rename the folder", config.Path)
+	if i := strings.IndexAny(filepath.ToSlash(config.Path), `?\`); i >= 0 {
+		// DuckDB would put the write-ahead log beside the part before a "?", and takes a backslash for a slash.
+		return nil, fmt.Errorf(`DuckDB cannot keep a database at %s, whose path holds a "%c"; rename the folder`, config.Path, config.Path[i])
 	}
 	// The driver reads a path as a URL, and refuses a "%", so the file is attached instead.
 	attach := "ATTACH " + Quote(config.Path) + " AS stored (TYPE duckdb); "

@@ -3,6 +3,7 @@ package duck_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/duck"
@@ -26,6 +27,9 @@ func TestOpensAwkwardPaths(t *testing.T) {
 	}
 	if _, err := os.Stat(path); err != nil {
 		t.Error(err)
+	}
+	if _, err := duck.Open(t.Context(), duck.Config{Path: path + `\x`}); err == nil || !strings.Contains(err.Error(), `holds a "\"`) {
+		t.Errorf("a path with a backslash: %v", err)
 	}
 	if _, err := duck.Open(t.Context(), duck.Config{Path: path + "?"}); err == nil {
 		t.Error("a path with a question mark was taken")

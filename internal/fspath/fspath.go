@@ -1,4 +1,4 @@
-// Package fspath says where a path on this machine lies.
+// Package fspath says where a path on this machine lies, and opens the files that users bring.
 package fspath
 
 import "path/filepath"

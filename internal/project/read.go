@@ -3,7 +3,6 @@ package project
 import (
 	"bytes"
 	"io"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -125,7 +124,7 @@ func isJSONContract(path string) bool {
 	if _, sibling := ingestion.ContractOf(path); sibling || strings.Contains(filepath.Base(path), ".fluid.") || isNamedAsContract(path) {
 		return true
 	}
-	f, err := os.Open(path)
+	f, err := fspath.Open(path)
 	if err != nil {
 		return true
 	}

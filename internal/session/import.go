@@ -63,7 +63,7 @@ func (s *Session) Import(ctx context.Context, from dbsql.Name, dir, format strin
 		if err != nil {
 			return nil, nil, err
 		}
-		before, err := os.ReadFile(path)
+		before, err := fspath.ReadFile(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, nil, err
 		}

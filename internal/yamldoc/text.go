@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
@@ -27,7 +26,7 @@ func ReadAtMost(path string, limit int64) ([]byte, *diag.Diagnostic) {
 		}
 		return diag.Errorf(diag.Pos{File: path}, "file-unreadable", "cannot read the file: %v", err).Fixf("check its path and permissions")
 	}
-	file, err := os.Open(path)
+	file, err := fspath.Open(path)
 	if err != nil {
 		return nil, unreadable(err)
 	}

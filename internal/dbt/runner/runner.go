@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/diag"
+	"github.com/lakepact/lakepact/internal/fspath"
 	"github.com/lakepact/lakepact/internal/model"
 	"github.com/lakepact/lakepact/internal/yamldoc"
 )
@@ -132,7 +133,7 @@ func (b *Build) target() string {
 // hasPackages is also true of a file that is no plain YAML, which dbt may be able to render.
 func (b *Build) hasPackages() bool {
 	for _, name := range []string{"packages.yml", "dependencies.yml"} {
-		text, err := os.ReadFile(filepath.Join(b.Work.Dir, name))
+		text, err := fspath.ReadFile(filepath.Join(b.Work.Dir, name))
 		if err != nil || strings.TrimSpace(string(text)) == "" {
 			continue
 		}

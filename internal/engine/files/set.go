@@ -74,6 +74,9 @@ func match(set *model.FileSet) ([]string, error) {
 		if !fspath.Holds(set.Roots, names[i]) {
 			return nil, errOutside
 		}
+		if err := fspath.Regular(names[i]); err != nil {
+			return nil, err
+		}
 	}
 	return names, nil
 }

@@ -99,7 +99,7 @@ func (f *fileAccess) filesUnder(root string) (files []string, _ error) {
 		}
 		path, err = f.permitted(path)
 		files = append(files, path)
-		return err
+		return cmp.Or(err, fspath.Regular(path))
 	})
 	return files, err
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -61,7 +60,7 @@ func (f File) PathIn(dir string, ctx *spec.Context) (string, error) {
 		if fspath.Strays(candidate) {
 			return "", diag.Errorf(diag.Pos{File: candidate}, "path-outside-project", "a link leads from here out of the project").Fixf("remove the link, or import into another folder")
 		}
-		old, err := os.ReadFile(candidate)
+		old, err := fspath.ReadFile(candidate)
 		if errors.Is(err, fs.ErrNotExist) {
 			return candidate, nil
 		}
