@@ -125,6 +125,7 @@ func Load(opts Options) (*Project, diag.List) {
 		diags.Errorf(diag.Pos{File: p.paths()[0]}, "no-contracts", "found no contract or table spec").
 			Fixf("name a contract, or a folder that holds some; a project file lists its folders under specs")
 	}
+	diags = append(diags, warnOfLookalikes(p.Contracts)...)
 	diags = append(diags, reconcile(all, p.Contracts)...)
 	diags = append(diags, p.tieLoads(all)...)
 	diags = append(diags, spec.CheckTogether(p.Contracts, p.Context)...)
