@@ -75,6 +75,8 @@ func (a *Applier) beyondScratch(step plan.Step, err error, live model.State) boo
 	switch engine.ClassOf(err) {
 	case engine.Unsupported, "PARSE_SYNTAX_ERROR", "UNRESOLVED_ROUTINE", "UNRESOLVABLE_TABLE_VALUED_FUNCTION":
 		return !a.ScratchIsTarget
+	case engine.BeyondRehearsal:
+		return true
 	case "":
 		return false
 	}

@@ -10,6 +10,9 @@ import (
 // Unsupported is the class of a statement that Databricks takes but this engine cannot run faithfully.
 const Unsupported = "LAKEPACT_UNSUPPORTED"
 
+// BeyondRehearsal is the class of a statement that needs what a rehearsal's copy lacks: files, or earlier versions.
+const BeyondRehearsal = "LAKEPACT_BEYOND_REHEARSAL"
+
 // Error is a statement that an engine rejected. Nothing of the statement took effect.
 type Error struct {
 	// Class is Databricks' name for the condition, such as TABLE_OR_VIEW_NOT_FOUND.

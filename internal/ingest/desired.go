@@ -63,12 +63,29 @@ func protectAs(want *model.Object, others []*model.Ingestion) {
 // others, and nothing of its shape. Only they revoke unmanaged grants, as a person sees the plan.
 func Governed(steps []*model.Ingestion, live *model.Object) (*model.Object, diag.List) {
 	want, diags := desired(steps[len(steps)-1], live, live.Columns, true)
+	if slices.ContainsFunc(steps, func(step *model.Ingestion) bool { return step.ShapePolicy != model.ShapeStrict }) {
+		awaitColumns(diags)
+	}
 	protectAs(want, steps)
 	want.Intent.GovernanceOnly, want.ClusterBy = true, nil
 	for i, column := range want.Columns {
 		want.Columns[i].Field = dbsql.Field{Name: column.Name, Comment: column.Comment}
 	}
 	return want, diags
+}
+
+// awaitColumns is for columns that the next load may add. A mask stays an error: its name may be a slip for that of
+// a column that is readable now.
+func awaitColumns(diags diag.List) {
+	for _, d := range diags {
+		switch d.Code {
+		case "annotation-unused":
+			d.Severity = diag.Warning
+			fallthrough
+		case "column-missing":
+			d.Fixf("if the next load brings the column, run lakepact build; otherwise %s", d.Fix)
+		}
+	}
 }
 
 // desired returns a table for the planner: the columns given, with what the contract says of them. It takes nothing

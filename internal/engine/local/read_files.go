@@ -41,7 +41,7 @@ func (m Mount) base(files []string) string {
 // Files implements translate.Catalog.
 func (t *transaction) Files(path, format string, options map[string]string) (none translate.Source, _ error) {
 	if t.engine.rehearsing && !strings.HasPrefix(path, stagedPrefix) {
-		return none, unsupported("Reading files in a rehearsal")
+		return none, engine.Errorf(engine.BeyondRehearsal, "A rehearsal reads no files.")
 	}
 	files, mount, err := t.findFiles(path)
 	if err != nil {

@@ -35,8 +35,9 @@ func TestRehearsalHasTheDefinitionsAndNoRows(t *testing.T) {
 	wantRefusal(t, e, "INSERT INTO t VALUES (1, 0, 1)", "DELTA_VIOLATE_CONSTRAINT_WITH_VALUES", "positive")
 	run(t, e, "INSERT INTO t VALUES (1, 2, 3)", "CREATE TABLE backup SHALLOW CLONE t", "DROP TABLE t", "UNDROP TABLE t")
 	wantRows(t, e, "SELECT * FROM backup", "1,2,3")
-	for _, past := range []string{"RESTORE t TO VERSION AS OF 1", "DESCRIBE HISTORY t", "UNDROP TABLE earlier", "SELECT * FROM read_files('/a.csv')"} {
-		wantRefusal(t, e, past, engine.Unsupported, "rehearsal")
+	wantRefusal(t, e, "UNDROP TABLE earlier", engine.Unsupported, "rehearsal")
+	for _, past := range []string{"RESTORE t TO VERSION AS OF 1", "DESCRIBE HISTORY t", "SELECT * FROM read_files('/a.csv')"} {
+		wantRefusal(t, e, past, engine.BeyondRehearsal, "rehearsal")
 	}
 	if diff := cmp.Diff(inspect(t, source), live); diff != "" {
 		t.Errorf("the rehearsal changed what it was given:\n%s", diff)

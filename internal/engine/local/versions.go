@@ -100,7 +100,7 @@ func (t *transaction) snapshotAt(e *entry, version int64, missing string) (past 
 	}
 	switch {
 	case e.Inherited:
-		return past, unsupported("Reading an earlier version of %s in a rehearsal", name)
+		return past, engine.Errorf(engine.BeyondRehearsal, "A rehearsal has no earlier version of %s.", name)
 	case version < 0 || version > e.Version:
 		return past, engine.Errorf(missing, "%s has no version %d. It has versions %d to %d.", name, version, e.Retention.Oldest, e.Version)
 	case version < e.Retention.Oldest:
@@ -143,7 +143,7 @@ func (t *transaction) replaceRows(e *entry, from snapshot, version int64) error 
 
 func (t *transaction) history(e *entry, limit int) (*answer, error) {
 	if e.Inherited {
-		return nil, unsupported("Reading the history of %s in a rehearsal", e.Object.Name)
+		return nil, engine.Errorf(engine.BeyondRehearsal, "A rehearsal has no history of %s.", e.Object.Name)
 	}
 	if limit <= 0 {
 		limit = KeptVersions
