@@ -19,9 +19,20 @@ func (a *Applier) ProposeUndo(ctx context.Context, id string) (*Proposal, error)
 	if err := a.Journal.FreeDeadLock(ctx); err != nil {
 		return nil, err
 	}
+	return a.proposeUndo(ctx, id, a.withLock)
+}
+
+// PreviewUndo is ProposeUndo for a dry run. It leaves the lock and the history as they are, also after a crash.
+func (a *Applier) PreviewUndo(ctx context.Context, id string) (*Proposal, error) {
+	dry := *a
+	dry.Journal = a.Journal.Preview()
+	return dry.proposeUndo(ctx, id, func(ctx context.Context, _ string, work func(context.Context) error) error { return work(ctx) })
+}
+
+func (a *Applier) proposeUndo(ctx context.Context, id string, withLock func(context.Context, string, func(context.Context) error) error) (*Proposal, error) {
 	last, err := a.lastRun(ctx)
 	if unfinished(last) {
-		err = a.withLock(ctx, history.NewRun().ID, func(ctx context.Context) error {
+		err = withLock(ctx, history.NewRun().ID, func(ctx context.Context) error {
 			last, err = a.settleLastRun(ctx)
 			return err
 		})

@@ -2,12 +2,14 @@ package apply_test
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/lakepact/lakepact/internal/apply"
 	"github.com/lakepact/lakepact/internal/history"
+	"github.com/lakepact/lakepact/internal/lists"
 )
 
 func TestUndoRefusesToLoseLaterWrites(t *testing.T) {
@@ -192,4 +194,24 @@ func TestKilledUndoGoesOn(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestADryRunOfUndoLeavesADeadRunAsItIs(t *testing.T) {
+	b := withRow(t, ints)
+	b.historyInTables()
+	p := b.Plan(rewritten)
+	b.Kill(p, b.stepWith(p, "replace the table"), true)
+	b.Tap = func(sql string, run func() error) error {
+		if !lists.HasAnyPrefix(sql, []string{"SELECT", "DESCRIBE", "SHOW"}) {
+			t.Errorf("the dry run sent %s", sql)
+		}
+		return run()
+	}
+	shown, err := b.Applier.PreviewUndo(t.Context(), "")
+	b.Check(err)
+	b.Tap = nil
+	if done := b.Undo(); !reflect.DeepEqual(shown.Steps, done.Steps) {
+		t.Errorf("the dry run showed %v, and undo ran %v", shown.Steps, done.Steps)
+	}
+	b.wantTable("t (id int, n int): 1 | 10")
 }

@@ -46,7 +46,11 @@ func (a *app) undo(ctx context.Context, args []string, f *undoFlags) error {
 	if err != nil {
 		return err
 	}
-	proposal, err := applier.ProposeUndo(ctx, run)
+	propose := applier.ProposeUndo
+	if f.dryRun {
+		propose = applier.PreviewUndo
+	}
+	proposal, err := propose(ctx, run)
 	if err != nil {
 		return err
 	}
