@@ -25,6 +25,9 @@ func (a *Applier) group(ctx context.Context) (*errgroup.Group, context.Context) 
 func (a *Applier) count(ctx context.Context, p *Proposal) error {
 	p.NotCounted = map[dbsql.Name]string{}
 	var mu sync.Mutex
+	if err := a.weighSeeds(ctx, p); err != nil {
+		return err
+	}
 	group, ctx := a.group(ctx)
 	for _, check := range p.Checks {
 		group.Go(func() error {

@@ -20,7 +20,8 @@ import (
 // execution runs the steps of one attempt: those on one object in order, and the objects side by side.
 type execution struct {
 	*Applier
-	run *history.Run
+	proposal *Proposal
+	run      *history.Run
 	// offset turns a step's ID in the plan into its ID in the run.
 	offset int
 	steps  []plan.Step
@@ -35,7 +36,8 @@ type execution struct {
 }
 
 // attempt numbers the steps on from the run's earlier ones, so that one undo takes all of them back.
-func (e *execution) attempt(ctx context.Context, begin history.Begin, p *Proposal) (*Result, error) {
+func (e *execution) attempt(ctx context.Context, begin history.Begin) (*Result, error) {
+	p := e.proposal
 	events := []history.Event{{Begin: &begin}}
 	for _, object := range p.Objects {
 		if object.Action.Changes() {
@@ -188,6 +190,8 @@ func (e *execution) prepare(ctx context.Context, step plan.Step, outcome *histor
 	switch {
 	case e.undoing != nil:
 		return e.expectNoLoss(ctx, step)
+	case isUngatedSeed(step):
+		return e.expectSeedLosesNothing(ctx, step)
 	case step.Role == plan.Copy:
 		e.copied.Store(step.Object, *outcome.Before)
 	case step.Role == plan.Swap:
@@ -220,6 +224,9 @@ func (e *execution) conclude(ctx context.Context, step plan.Step, outcome *histo
 	outcome.After = outcome.Before
 	if len(commits) > 0 {
 		outcome.After = &commits[0].version
+	}
+	if isUngatedSeed(step) {
+		return checkSeedWroteAlone(step, commits)
 	}
 	return checkNothingLost(step, commits)
 }

@@ -118,7 +118,7 @@ func (a *Applier) Run(ctx context.Context, p *Proposal) (result *Result, err err
 		if unfinished(last) && last.Last().Wanted == begin.Wanted && last.Undoes() == begin.Undoes {
 			run = last
 		}
-		e := &execution{Applier: a, run: run, offset: len(run.Steps), steps: p.Steps}
+		e := &execution{Applier: a, proposal: p, run: run, offset: len(run.Steps), steps: p.Steps}
 		if p.Workspace != nil {
 			e.wanted = p.Workspace.Wanted
 		}
@@ -131,7 +131,7 @@ func (a *Applier) Run(ctx context.Context, p *Proposal) (result *Result, err err
 			return err
 		}
 		begin.Protected = p.protectedSchemas(e.found)
-		result, err = e.attempt(ctx, begin, p)
+		result, err = e.attempt(ctx, begin)
 		return err
 	})
 	return result, err

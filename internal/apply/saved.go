@@ -5,15 +5,18 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 
 	"github.com/lakepact/lakepact/internal/diag"
 	"github.com/lakepact/lakepact/internal/yamldoc"
 )
 
 // FormatVersion is the newest form of plan that this program reads. A plan is saved in the oldest form that
-// is safe: an older program would take the steps of jobs and monitors for SQL, and would not check a bundle.
+// is safe: an older program would take the steps of jobs and monitors for SQL, and would check neither a bundle
+// nor the table of a seed that has no gate.
 const (
-	FormatVersion = 3
+	FormatVersion = 4
+	withBundles   = 3
 	withJobs      = 2
 	catalogOnly   = 1
 )
@@ -25,6 +28,9 @@ func (p *Proposal) Seal(toolVersion string) error {
 		p.FormatVersion = withJobs
 	}
 	if len(p.Source.Bundles) > 0 {
+		p.FormatVersion = withBundles
+	}
+	if slices.ContainsFunc(p.Steps, isUngatedSeed) {
 		p.FormatVersion = FormatVersion
 	}
 	encoded, err := json.Marshal(p)

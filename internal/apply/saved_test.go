@@ -50,7 +50,7 @@ func TestLoad(t *testing.T) {
 		"other SQL":         {strings.Replace(text, "DROP COLUMNS (`n`)", "DROP COLUMNS (`id`)", 1), apply.CodeAltered},
 		"another risk":      {strings.Replace(text, `"destructive"`, `"meta"`, 1), apply.CodeAltered},
 		"another target":    {strings.Replace(text, `"dev"`, `"prod"`, 1), apply.CodeAltered},
-		"a newer format":    {strings.Replace(text, `"format_version": 1`, `"format_version": 4`, 1), apply.CodeUnreadable},
+		"a newer format":    {strings.Replace(text, `"format_version": 1`, `"format_version": 5`, 1), apply.CodeUnreadable},
 		"cut short":         {text[:len(text)/2], apply.CodeUnreadable},
 		"stevin's":          {`{"format_version": 1, "spec_hash": "0", "steps": []}`, apply.CodeUnreadable},
 	} {

@@ -154,6 +154,8 @@ type Step struct {
 	Recount *Check `json:"recount,omitempty"`
 	// Defines is what the function must read back as after the step. It may belong to the caller, or to its Owner.
 	Defines *model.Object `json:"defines,omitempty"`
+	// Reseeds marks a seed into a table that exists. It is destructive until someone finds that it loses no row.
+	Reseeds bool `json:"reseeds,omitempty"`
 	// RestorePoint asks for the table's version just before the step. Restoring it takes the step back.
 	RestorePoint bool `json:"restore_point,omitempty"`
 	// Undo takes the step back, once all later steps are taken back. A step with neither
@@ -166,6 +168,9 @@ type Step struct {
 	// After lists the steps that must succeed first. Those on one object always form a chain.
 	After []int `json:"after,omitempty"`
 }
+
+// ReseedsWhy is the Why of a step that Reseeds, while it is destructive.
+const ReseedsWhy = "a seed replaces every row of the table"
 
 // Key returns the key of the step's object.
 func (s Step) Key() model.Key { return model.KeyOf(s.Kind, s.Object) }

@@ -175,7 +175,7 @@ func (u *unit) loadSeed(seed *model.Seed) {
 	step := u.add("seed "+diag.Count(len(rows), "row")+" from "+seed.Source, load)
 	step.Risk = Rewrite
 	if u.Live != nil {
-		step.Risk, step.Why = Destructive, "a seed replaces every row of the table"
+		step.Risk, step.Why, step.Reseeds = Destructive, ReseedsWhy, true
 		u.restoreOnly(step)
 	}
 	u.storeProperties("record the seed's digest", map[string]string{model.SeedProperty: seed.Digest})
