@@ -98,6 +98,9 @@ func (o ApplyOptions) check(mode Mode) error {
 
 // dryRun names the runs of jobs that it leaves out. Its result is written as the plan.
 func (p *Project) dryRun(ctx context.Context, s *session.Session, plan *Plan, mode Mode, building session.BuildOptions) (*Result, error) {
+	if err := console.Seal(plan.proposal); err != nil {
+		return nil, err
+	}
 	if mode.builds() {
 		builds, err := s.JobDryRun(ctx, building)
 		if len(builds) > 0 {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lakepact/lakepact"
 	"github.com/lakepact/lakepact/internal/apply"
 	"github.com/lakepact/lakepact/internal/report"
 	"github.com/lakepact/lakepact/internal/session"
@@ -100,9 +99,6 @@ func (a *app) adoptFiles(ctx context.Context, s *session.Session, dryRun bool) e
 func (a *app) recordOwnership(ctx context.Context, s *session.Session, proposal *apply.Proposal) error {
 	records, err := s.ProposeRecords(ctx, proposal)
 	if err != nil || records.Empty() {
-		return err
-	}
-	if err := records.Seal(lakepact.Version()); err != nil {
 		return err
 	}
 	a.out.Blank()

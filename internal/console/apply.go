@@ -15,20 +15,28 @@ import (
 	"github.com/lakepact/lakepact/internal/version"
 )
 
-// Propose returns a sealed plan, and writes the planner's warnings.
+// Propose returns a plan that is not yet sealed, and writes the planner's warnings.
 func (c *Console) Propose(ctx context.Context, s *session.Session, options session.PlanOptions) (*apply.Proposal, error) {
 	c.Progress.Setf("planning")
 	proposal, diags, err := s.Propose(ctx, options)
 	c.Advise(diags, "--verbose lists them")
-	if err != nil {
-		return nil, err
+	return proposal, err
+}
+
+// Seal seals a plan, unless it was when it was written or read.
+func Seal(proposal *apply.Proposal) error {
+	if proposal.Digest != "" {
+		return nil
 	}
-	return proposal, proposal.Seal(version.Number())
+	return proposal.Seal(version.Number())
 }
 
 // CarryOut gates a plan that has been shown, asks, and runs it. The result is nil where it did not start.
 // The objects that match a pattern in mayLoseData pass the gate.
 func (c *Console) CarryOut(ctx context.Context, s *session.Session, proposal *apply.Proposal, mayLoseData []string, p *report.Printer) (*apply.Result, error) {
+	if err := Seal(proposal); err != nil {
+		return nil, err
+	}
 	if proposal.Empty() {
 		if err := s.FreeDeadLock(ctx); err != nil {
 			return nil, err

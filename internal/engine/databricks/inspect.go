@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -113,6 +114,8 @@ func (r *reading) read(ctx context.Context, schemas []dbsql.Name) error {
 	var keys rows
 	type task func(context.Context) error
 	tasks := []task{
+		// The grants need to know who asks.
+		func(ctx context.Context) error { _, err := r.caller(ctx); return err },
 		func(ctx context.Context) (err error) { found, err = r.queryFacts(ctx); return err },
 		func(ctx context.Context) (err error) {
 			keys, err = r.queryKeys(ctx, r.catalogName, r.schemas)
@@ -185,10 +188,10 @@ func listed[T any](ctx context.Context, r *reading, kind dbsql.ObjectKind, schem
 	if err != nil {
 		return fmt.Errorf("listing the %ss of %s: %w", kind.Word(), schema, err)
 	}
-	for i := range all {
-		add(schema, &all[i])
-	}
-	return nil
+	return forEach(ctx, runtime.GOMAXPROCS(0), all, func(_ context.Context, one T) error {
+		add(schema, &one)
+		return nil
+	})
 }
 
 // fetched passes on one object, if it exists.

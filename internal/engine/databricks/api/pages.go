@@ -5,27 +5,39 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lakepact/lakepact/internal/lists"
 )
 
 // pages reads to the last page. A page may be empty and still have another after it.
+// Each is decoded while the next is on its way.
 func pages[T any](ctx context.Context, c *Client, path, field string, query url.Values) ([]T, error) {
-	var all []T
+	var decoding errgroup.Group
+	var decoded []*[]T
 	for seen := map[string]bool{}; ; {
 		var page map[string]json.RawMessage
 		if err := c.get(ctx, path, query, &page); err != nil {
 			return nil, err
 		}
-		var items []T
-		var next string
-		for name, into := range map[string]any{field: &items, "next_page_token": &next} {
+		read := func(name string, into any) error {
 			if text, ok := page[name]; ok {
 				if err := json.Unmarshal(text, into); err != nil {
-					return nil, fmt.Errorf("reading a page of %s: %w", path, err)
+					return fmt.Errorf("reading a page of %s: %w", path, err)
 				}
 			}
+			return nil
 		}
-		if all = append(all, items...); next == "" {
-			return all, nil
+		items, next := new([]T), ""
+		decoded = append(decoded, items)
+		decoding.Go(func() error { return read(field, items) })
+		if err := read("next_page_token", &next); err != nil {
+			return nil, err
+		}
+		if next == "" {
+			break
 		}
 		if seen[next] {
 			return nil, fmt.Errorf("the pages of %s run in a circle", path)
@@ -33,4 +45,8 @@ func pages[T any](ctx context.Context, c *Client, path, field string, query url.
 		seen[next] = true
 		query.Set("page_token", next)
 	}
+	if err := decoding.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(lists.Map(decoded, func(items *[]T) []T { return *items })...), nil
 }
