@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/internal/dbsql"
 	"github.com/lakepact/lakepact/internal/duck"
@@ -36,8 +37,9 @@ func (c caster) cast(v val, to dbsql.Type) val {
 	case from.Kind == dbsql.Void && atom().MatchString(v.SQL):
 		return null(to)
 	case from.Kind == dbsql.Void:
-		// It may be raise_error(…), which has to run.
-		return typed(to, "CASE WHEN "+v.SQL+" IS NULL THEN "+null(to).SQL+" END")
+		// It may be raise_error(…), which has to run. DuckDB drops an argument of coalesce that can only be NULL.
+		unreached := when(strings.Contains(v.SQL, "error("), " ELSE error('')")
+		return typed(to, "CASE WHEN "+v.SQL+" IS NULL THEN "+null(to).SQL+unreached+" END")
 	case to.Kind == dbsql.Char || to.Kind == dbsql.Varchar:
 		return fitText(c.cast(v, tString), to)
 	case from.Kind == dbsql.Variant:
