@@ -43,7 +43,7 @@ func (s Source) checkBytes(file string) error {
 	// A packed file, and one in UTF-16, rightly ends in a zero byte.
 	packed := s.has("compression") || lists.ContainsFold([]string{".gz", ".zst"}, filepath.Ext(file))
 	if !packed && !strings.EqualFold(s.text("encoding"), "utf-16") && s.Origin != ByBuild {
-		if err := checkEnd(file); err != nil {
+		if err := CheckEnd(file); err != nil {
 			return err
 		}
 	}
@@ -53,8 +53,8 @@ func (s Source) checkBytes(file string) error {
 	return CheckFirstLines(file)
 }
 
-// checkEnd refuses the bytes after a file's text that would become part of its last value.
-func checkEnd(path string) error {
+// CheckEnd refuses the bytes after a file's text that would become part of its last value.
+func CheckEnd(path string) error {
 	switch end := bytes.TrimRight(endOf(path), "\r\n"); {
 	case bytes.HasSuffix(end, []byte{0}):
 		return diag.Errorf(diag.Pos{File: path}, codeUnreadable, "the file ends in NUL bytes, as one does that was padded or not written to its end").

@@ -19,6 +19,7 @@ func (l *load) sourceName(column string) (name string, unchanged bool) {
 		}
 	}
 	changed := len(p.ParseJSON)+len(p.Zip)+len(p.Arrays)+len(p.Project) > 0 || p.Flatten != nil ||
+		name == column && slices.ContainsFunc(p.Rename, func(r model.Renaming) bool { return is(r.From.Name) && !is(r.To) }) ||
 		slices.ContainsFunc(p.Cast, func(c model.Retype) bool { return is(c.Column.Name) }) ||
 		slices.ContainsFunc(p.Standardize, func(s model.Standardize) bool { return is(s.Column.Name) }) ||
 		slices.ContainsFunc(p.Derive, func(d model.Derived) bool { return is(d.Name) }) ||

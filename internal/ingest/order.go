@@ -27,7 +27,7 @@ func (r *run) warnOfTextOrder() {
 	warn := func(code, what string, path ...string) {
 		if r.last && r.ordersAsText(path) {
 			r.warnf(code, "%s %s is ordered as text, in which 10 comes before 9, so newer rows may be passed over", what, dbsql.Path(path)).
-				Fixf("give it its type with transform.cast, which a table that has it as text cannot take; if the order of text is right, cast it to STRING")
+				Fixf("give it its type with transform.cast, and load it into a new table if this one has it as text; if the order of text is right, cast it to STRING")
 		}
 	}
 	for _, column := range r.Watermark {

@@ -49,7 +49,7 @@ func (l *load) openSource(ctx context.Context) error {
 	}
 	l.result.Warnings = append(l.result.Warnings, l.batch.Notes...)
 	if len(changed) > 0 {
-		l.warnf("file-changed", "%d of the loaded files have been written since, and none is loaded again; the first is %s", len(changed), changed[0]).
+		l.warnf("file-changed", "the size or time of %d of the loaded files has changed, and none is loaded again; the first is %s", len(changed), changed[0]).
 			Fixf("put new rows in a new file, or pass --full-refresh")
 	}
 	if l.batch.Truncated && (len(l.Watermark) > 0 || l.takesAbsentForDeleted()) {

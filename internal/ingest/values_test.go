@@ -23,6 +23,7 @@ func TestDeclaredTypesChangeNoValue(t *testing.T) {
 		"timestamp_ntz": {"'2024-01-02 9:00', '2024-01-02T10:00:00Z'", "2024-01-02 09:00:00 2024-01-02 10:00:00", "'2024-01-02T10:00:00+05:00'"},
 		"decimal(20,2)": {"'1.500', '2.5e-1', '123456789012345678.91'", "0.25 1.50 123456789012345678.91", "'1234567890123456.789'; '1e-3'; '1,50'; 1.005"},
 		"float":         {"'0.1', '-Inf', '0e5', '16777216'", "-Infinity 0.0 0.1 1.6777216E7", "'16777217'; '1e50'; '1e-50'; '12D'; 1e50D"},
+		"boolean":       {"'yes'", "true", "'x'"},
 		"int":           {"1.0, 2", "1 2", "'1.5'; 1.5; 3000000000"},
 	} {
 		t.Run(to, func(t *testing.T) {
@@ -55,6 +56,14 @@ func TestTheReaderKnowsTheDeclaredTypes(t *testing.T) {
 	s.refuses("value-rounded", "source: {type: csv, path: in, options: {header: true}, read: {schema: 'id INT, n DECIMAL(9,2)'}}")
 	s.write("in/a.csv", "id;n\n1;45.000\n")
 	s.warned(s.loads("source: {type: csv, path: in, options: {header: true, sep: ;}}"), "csv-points")
+}
+
+func TestAColumnThatIsRenamedAwayKeepsNoType(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE main.s.t (n STRING, total BIGINT)")
+	s.write("in.json", `{"n":5}`)
+	s.loads("source: {type: json, path: in.json}", "column_mapping: {n: total}")
+	s.holds(",5")
 }
 
 func TestRowsAreOrderedByTheirDeclaredTypes(t *testing.T) {

@@ -14,6 +14,11 @@ func (s *scan) text(context.Context) (table, error) {
 	} else if len(schema) > 0 {
 		return table{}, s.errorf("source-invalid", "a text file has one column, of the type STRING").Fixf("correct read.schema")
 	}
+	for _, path := range s.paths {
+		if err := duck.CheckEnd(path); err != nil && !isCompressed(path) {
+			return table{}, err
+		}
+	}
 	if s.is("wholetext") {
 		from := "(SELECT content, filename AS " + fileColumn + " FROM read_text(" + duck.List(duck.ExactPaths(s.paths...)) + ")) t"
 		return table{from: from, columns: []column{{Field: field, value: "t.content"}}}, nil
