@@ -21,7 +21,7 @@ var jsonDefaults = map[string]any{
 }
 
 // doubtfulType matches the detected types that may not hold a JSON value as it is written.
-var doubtfulType = lazy.Regexp(`DATE|TIMESTAMP|DOUBLE`)
+var doubtfulType = lazy.Regexp(`DATE|TIMESTAMP|DOUBLE|^TIME$`)
 
 // deepestGuess bounds the types that are checked against each value, as DuckDB's time to bind that doubles with each array.
 const deepestGuess = 10

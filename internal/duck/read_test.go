@@ -74,6 +74,7 @@ func TestCSVIsNeverMisreadInSilence(t *testing.T) {
 		"a long number":      {"id,n\n1,9007199254740993\n2,0.5\n", `"n":"9007199254740993"`},
 		"zeros far down":     {"id,name\n" + many + "007,b\n", `{"id":"007","name":"b"}`},
 		"a time far down":    {"id,at\n" + strings.Repeat("1,2024-01-01\n", 25_000) + "2,2024-01-01 10:00:00\n", `"at":"2024-01-01 10:00:00"`},
+		"a zone far down":    {"id,at\n" + strings.Repeat("1,10:00:00\n", 25_000) + "2,10:00:00+02\n", `"at":"10:00:00+02"`},
 		"joined exports":     {"id,name\n" + strings.Repeat("1,a\n", 500) + "id,name,n\n" + strings.Repeat("2,b,2\n", 600), "cells"},
 		"a repeated name":    {"id,name,NAME\n1,a,b\n", "columns 2 and 3 the same name"},
 		"a numbered name":    {"id,name,name_1\n1,a,b\n", `"name_1":"b"`},
@@ -135,6 +136,8 @@ func TestReadingFollowsTheSource(t *testing.T) {
 		"JSON text stays text": {
 			duck.Source{Format: "json"}, []string{`{"a":{"d":"01-02-24"},"u":"0B7C2F4E-1111-4222-8333-944455566677"}`}, `{"a":{"d":"01-02-24"},"u":"0B7C2F4E-1111-4222-8333-944455566677"}`,
 		},
+		"JSON keeps a spelling":   {duck.Source{Format: "json", Spelled: []string{"a", "b"}}, []string{`{"a":"10:00","b":"2024-1-2"}`}, `{"a":"10:00","b":"2024-1-2"}`},
+		"JSON keeps a fine time":  {duck.Source{Format: "json"}, []string{`{"a":"10:00:00.1234567"}`}, `{"a":"10:00:00.1234567"}`},
 		"JSON keeps every digit":  {duck.Source{Format: "json"}, []string{`{"b":123456789012345678901}`}, `{"b":"123456789012345678901"}`},
 		"JSON lines with a mark":  {duck.Source{Format: "json"}, []string{"\ufeff{\"a\":1}\n"}, `{"a":1}`},
 		"JSON nested too deep":    {duck.Source{Format: "json"}, []string{`{"a":` + strings.Repeat("[", 129) + strings.Repeat("]", 129) + "}"}, "0.json: the JSON nests deeper than 128 levels"},

@@ -31,8 +31,12 @@ func (s Source) fit(ctx context.Context, db Querier, relation, textType string, 
 		if err != nil {
 			return err
 		}
-		if textType == "VARCHAR" && lists.ContainsFold(s.Spelled, g.Name) {
+		switch {
+		case !lists.ContainsFold(s.Spelled, g.Name):
+		case textType == "VARCHAR":
 			misfit = anyOf(misfit, respelled(Ident(g.Name), g.Type))
+		case !strings.ContainsAny(g.Type, "(["):
+			misfit = anyOf(misfit, respelled("json_extract_string("+Ident(g.Name)+", '$')", g.Type))
 		}
 		items[i], into[i] = fmt.Sprintf("bool_or(CASE WHEN %s IS NOT NULL THEN %s END)", Ident(g.Name), misfit), &lost[i]
 	}
@@ -64,6 +68,9 @@ func (n Notation) misfit(x, textType, duckType string) (string, error) {
 	}
 	conversion, err := n.Convert(x, textType, to)
 	switch {
+	case duckType == "TIME": // Its cast drops a zone, and what is finer than a microsecond.
+		text := "trim(" + asText(x) + `, '" ')`
+		return anyOf(tryCast(text, duckType)+" IS NULL", "NOT regexp_full_match("+text+`, '[\d:]+(\.\d{1,6}0*)?')`), err
 	case textType == "JSON":
 		return conversion.Lost, err
 	case to.IsText():
