@@ -22,7 +22,7 @@ func StartsFile(columns ...string) string {
 	marked := fmt.Sprintf("prefix(%s, %s)", asText(Ident(columns[0])), Quote("\ufeff"))
 	var names, cells []string
 	for _, column := range columns {
-		if column != "" && !unnamedColumn().MatchString(column) {
+		if !unnamedColumn().MatchString(column) {
 			names, cells = append(names, folded(Quote(column))), append(cells, folded(Ident(column)))
 		}
 	}

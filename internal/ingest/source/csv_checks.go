@@ -91,18 +91,17 @@ func (s *scan) checkSeparator(ctx context.Context, files ...string) error {
 
 // checkRows refuses the cells that Spark would cut in two, and a header that it would take for a row. It is also the first to read every row.
 func (s *scan) checkRows(ctx context.Context, from string, columns []duck.Column) error {
-	var cells []string
+	var names, cells []string
 	for _, c := range columns {
-		cells = append(cells, duck.Ident(c.Name))
+		names, cells = append(names, c.Name), append(cells, duck.Ident(c.Name))
 	}
-	second := ""
-	if s.is("header") && len(columns) > 1 {
-		second = columns[1].Name
+	if !s.is("header") {
+		names = names[:1]
 	}
 	var broken, joined sql.NullString
 	var blank int64
 	query := fmt.Sprintf("SELECT min(%s) FILTER (contains(concat(%s), chr(10))), min(%[1]s) FILTER (%[3]s), count(*) FILTER (coalesce(%[2]s) IS NULL) FROM %[4]s",
-		fileColumn, strings.Join(cells, ", "), duck.StartsFile(columns[0].Name, second), from)
+		fileColumn, strings.Join(cells, ", "), duck.StartsFile(names...), from)
 	switch err := s.db.QueryRowContext(ctx, query).Scan(&broken, &joined, &blank); {
 	case err != nil:
 		return duck.ReadError(err)

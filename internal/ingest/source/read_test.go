@@ -62,6 +62,7 @@ func TestReadsFilesAsSparkDoes(t *testing.T) {
 		{"rows of separators", "csv", "header=true", "", "a,b\n1,2\n,\n",
 			"a string, b string\n1|2\nNULL|NULL\nrows-blank: 1 of the rows hold only separators, and are read as rows of NULL, as in Spark"},
 		{"joined files", "csv", "header=true", "", "a,b\n1,2\na,b\n3,4\n", "error: a second file starts"},
+		{"joined in another order", "csv", "header=true", "", "a,b,c\n1,2,3\nC,a,b\n3,1,2\n", "error: a second file starts"},
 		{"joined rows", "csv", "", "", "x,1\n\ufeffy,2\n", "error: a second file starts"},
 		{"a Git LFS pointer", "text", "", "", "version https://git-lfs.github.com/spec/v1\n", "error: git lfs pull"},
 		{"a ragged row", "csv", "header=true", "", "a,b\n1,2\n3,4,5\n6,7\n", "error: data:3"},
