@@ -18,6 +18,7 @@ import (
 
 var (
 	everyFault = flag.Bool("every-fault", false, "strike at every stage, which takes minutes, and print the counts")
+	unabridged = flag.Bool("unabridged", false, "also try the faults that a scenario leaves out")
 	seed       = flag.Uint64("seed", 1, "chooses the sample, without -every-fault")
 )
 
@@ -110,7 +111,7 @@ type blow struct {
 
 func blowsAt(t *testing.T, sc *scenario, engine string, changes, requests []string) (blows []blow) {
 	for _, f := range faultsOn[engine] {
-		if sc.killsOnly && f.name != kill.name {
+		if sc.only != nil && !slices.Contains(sc.only, f.name) && !*unabridged {
 			continue
 		}
 		stages := f.stages(changes, requests)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -29,18 +30,18 @@ type scenario struct {
 	refusesRepeat string
 	// onlyOnce is a query that is true once the run is on record, for a command that would do its work again.
 	onlyOnce string
-	// killsOnly is for a scenario that differs from another only in what the next run must repair.
-	killsOnly bool
+	// only names the faults of a scenario that differs from another in little but what the next run must repair.
+	only []string
 	// careless marks a command that is meant to do harm.
 	careless bool
 }
 
 func scenarios() []*scenario {
-	variants := append(ingestions(), applyingSaved(), transforming())
+	variants := slices.Concat(ingestions(), writeModes(), []*scenario{transforming(), merging()})
 	for _, sc := range variants {
-		sc.killsOnly = true
+		sc.only = []string{kill.name}
 	}
-	return append([]*scenario{applying(), undoing(), acquiring(), ingestingNewFiles()}, variants...)
+	return append([]*scenario{applying(), applyingSaved(), applyingFirst(), undoing(), acquiring(), ingestingNewFiles()}, variants...)
 }
 
 // estate lets the analyst read the whole catalog, so that only masks and filters stand in the way.
@@ -105,6 +106,25 @@ func applyingSaved() *scenario {
 		return []string{"plan.json"}
 	}
 	return sc
+}
+
+// applyingFirst starts from nothing, at the default parallelism and with no leave to lose data.
+// Its stages come in another order each time, and the nth is struck whichever it is.
+func applyingFirst() *scenario {
+	const seeded = "{table: main.s.%s, columns: [{name: id, type: int, nullable: false}, {name: v, type: string}], seed: [{id: 1, v: a}, {id: 2, v: b}]}"
+	return &scenario{
+		name: "first-apply", command: []string{"apply", "--yes"}, confirm: expectEmptyPlan, only: []string{kill.name, interrupt.name},
+		setUp: func(s *site) {
+			s.write(files{
+				"lakepact.yml": "name: shop\ntargets: {dev: {}}\n", "tables/t.yml": fmt.Sprintf(seeded, "t"), "tables/u.yml": fmt.Sprintf(seeded, "u"),
+				"tables/both.yml": "{view: main.s.both, query: 'SELECT t.id, u.v FROM main.s.t JOIN main.s.u ON t.id = u.id'}",
+			})
+		},
+		probes: []probe{
+			rows("SELECT * FROM main.s.t", absent, "", "1,a 2,b"), rows("SELECT * FROM main.s.u", absent, "", "1,a 2,b"),
+			rows("SELECT * FROM main.s.both", absent, "1,a 2,b"),
+		},
+	}
 }
 
 func undoing() *scenario {
@@ -180,6 +200,20 @@ exposes:
 		rows("SELECT * FROM main.s.t", "1,a", "1,a 3,c 4,d"))
 }
 
+// merging replaces a row of a key, and adds another, above a cursor.
+func merging() *scenario {
+	const contract = `builds:
+- id: land
+  pattern: acquisition
+  engine: duckdb
+  properties:
+    source: {kind: filesystem, mode: incremental_merge, cursor_field: v, connection: {uri: "in/*.csv"}, reader: {format: csv}}
+exposes:
+- {exposeId: table, kind: table, ` + inTable + ", " + columns + "}\n"
+	return fluid("fluid-merge", contract, files{"in/1.csv": "id,v\n1,a\n2,b\n"}, files{"in/2.csv": "id,v\n2,c\n3,d\n"},
+		rows("SELECT * FROM main.s.t", "1,a 2,b", "1,a 2,c 3,d"))
+}
+
 const (
 	fromFile  = "source: {type: csv, path: in, options: {header: true}}\n"
 	fromFiles = "source: {type: incremental_files, path: in, format: csv, options: {header: true}}\n"
@@ -222,6 +256,25 @@ access: {column_masks: {v: {function: main.s.hide}}, row_filters: [{name: open, 
 	plain := ingestion("first-append", fromFile+"mode: append\n", nil, batch("1,a\n2,b\n"), rows(loaded, absent, "", "1,a 2,b"))
 	plain.onlyOnce = "SELECT count(*) = 0 FROM main.ops.ctrl_ingestion_pending"
 	return []*scenario{protected, watermark, plain}
+}
+
+// writeModes each load a batch that keeps the first key, changes the second, lacks the third and brings a fourth.
+func writeModes() []*scenario {
+	const (
+		keyed    = "\nmerge_keys: [id]\n"
+		complete = "source: {type: csv, path: in, options: {header: true}, read: {source_complete: true}}\n"
+	)
+	mode := func(name, contract string, p probe) *scenario {
+		return ingestion(name, contract, batch("1,a\n2,b\n3,c\n"), batch("1,a\n2,x\n4,d\n"), p)
+	}
+	return []*scenario{
+		mode("overwrite", fromFile+"mode: overwrite\n", rows(loaded, "1,a 2,b 3,c", "1,a 2,x 4,d")),
+		mode("hash-diff", fromFile+"mode: hash_diff_upsert\nhash_strategy: all_columns_except"+keyed, rows(loaded, "1,a 2,b 3,c", "1,a 2,x 3,c 4,d")),
+		mode("historical", complete+"mode: historical"+keyed,
+			rows("SELECT id, v, is_current FROM main.s.t", "1,a,true 2,b,true 3,c,true", "1,a,true 2,b,false 2,x,true 3,c,false 4,d,true")),
+		mode("snapshot", complete+"mode: snapshot_reconcile_soft_delete"+keyed,
+			rows("SELECT id, v, is_active FROM main.s.t", "1,a,true 2,b,true 3,c,true", "1,a,true 2,x,true 3,c,false 4,d,true")),
+	}
 }
 
 func ingestingNewFiles() *scenario {

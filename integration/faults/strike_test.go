@@ -150,7 +150,10 @@ func (s *site) onRequest(hook func(standin.Request)) {
 	s.hook = hook
 }
 
+var keepsHistory = regexp.MustCompile("^(INSERT INTO|UPDATE|MERGE INTO) `main`.`history`")
+
 // watch looks for harm after each statement that may have changed something, until the test ends.
+// The many that write the lock and the history are left to the next look.
 func (s *site) watch(sc *scenario) {
 	if s.workspace == nil {
 		return
@@ -162,7 +165,7 @@ func (s *site) watch(sc *scenario) {
 		if hook != nil {
 			hook(r)
 		}
-		if !seenBefore && r.SQL != "" && r.Fault != standin.Reset && mayChange(r.String()) {
+		if !seenBefore && r.SQL != "" && r.Fault != standin.Reset && mayChange(r.String()) && !keepsHistory.MatchString(r.SQL) {
 			s.look(func(v view) { s.expectNoHarm("after request "+r.String(), v, sc) })
 		}
 	})
