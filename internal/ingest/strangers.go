@@ -102,12 +102,12 @@ func (r *run) checkStrangeRows(ctx context.Context) error {
 		}
 		has := dbsql.IsNotNull(dbsql.Col(secret))
 		// A new table's secret that is never given leaves nothing to tell the other columns by.
-		comparable := dbsql.Or(dbsql.Bool(r.live != nil), dbsql.Op(dbsql.CountIf(has), ">", dbsql.Integer(0)))
+		tells := dbsql.Or(dbsql.Bool(r.live != nil), dbsql.Op(dbsql.CountIf(has), ">", dbsql.Integer(0)))
 		var tests []dbsql.Expr
 		for i, column := range strangers {
 			filled := dbsql.IsNotNull(dbsql.Col(column.Name))
 			alone := dbsql.And(dbsql.Op(dbsql.CountIf(filled), ">", dbsql.Integer(0)), dbsql.Op(dbsql.CountIf(dbsql.And(filled, has)), "=", dbsql.Integer(0)))
-			tests = append(tests, dbsql.As(dbsql.And(comparable, alone), fmt.Sprint("lakepact_", i)))
+			tests = append(tests, dbsql.As(dbsql.And(tells, alone), fmt.Sprint("lakepact_", i)))
 		}
 		row, err := engine.FetchRow(ctx, r.engine, dbsql.SelectFrom(dbsql.From(r.stage), nil, tests...))
 		if err != nil {
