@@ -79,7 +79,7 @@ func TestThePlanOfAChangeToTheShop(t *testing.T) {
 	p.listsChanges(all...)
 	p.screenshot("plan")
 	p.click(".question a")
-	p.waitFor(`document.activeElement.innerText.includes("sales")`)
+	p.waitFor(`document.activeElement.tagName === "SUMMARY" && document.activeElement.innerText.includes("sales")`)
 	p.screenshot("plan-object")
 	p.prefer("dark")
 

@@ -18,7 +18,8 @@ func TestDistinctCountsOfALargeTable(t *testing.T) {
 	wantRows(t, e, counts, "0,0,0,0")
 }
 
-func TestInWithinAnAggregate(t *testing.T) {
-	e := openWith(t, "CREATE TABLE t (s STRING, c CHAR(3))", "INSERT INTO t VALUES ('a', 'a'), ('A', 'b'), ('', ''), (NULL, NULL), ('a ', 'c')")
+func TestInWithinAnAggregateOfALargeTable(t *testing.T) {
+	e := openWith(t, "CREATE TABLE t (s STRING, c CHAR(3))", "INSERT INTO t VALUES ('a', 'a'), ('A', 'b'), ('', ''), (NULL, NULL), ('a ', 'c')",
+		"INSERT INTO t SELECT NULL, NULL FROM range(200000)")
 	wantRows(t, e, `SELECT count_if(s IN ('a', '')), count_if(s NOT IN ('a', '')), count(s IN ('a')), count_if(s NOT IN ('a', NULL)), count_if(c IN ('a', 'b ')) FROM t`, "2,2,4,0,2")
 }

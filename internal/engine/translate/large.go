@@ -7,7 +7,8 @@ import (
 	"github.com/lakepact/lakepact/internal/dbsql"
 )
 
-// Faster spellings of the aggregates that checks put to a whole table.
+// Faster spellings of the aggregates that checks put to a whole table. SQL that is exported has no large
+// table, and so stays right for the older DuckDB of other tools.
 
 // mostRescans bounds the statement, as each rescan repeats the table's SQL.
 const mostRescans = 4
@@ -15,7 +16,7 @@ const mostRescans = 4
 // countDistinctByBits takes each item that is count(DISTINCT an integer column) of a large table out of the scan. It is
 // counted as bits in words of 64 instead, so that keys which lie close together need a 64th of the hash table.
 func (b *block) countDistinctByBits(from relation) {
-	if !from.large || b.Where != nil || len(b.GroupBy) > 0 || b.GroupByAll {
+	if !b.large || b.Where != nil || len(b.GroupBy) > 0 || b.GroupByAll {
 		return
 	}
 	rescans := 0
@@ -40,7 +41,7 @@ func (s *scope) amongTexts(x *dbsql.In, values []val) (_ val, ok bool) {
 		return !ok || literal.Kind != dbsql.String
 	}
 	subject := values[0]
-	if !s.aggregating || subject.Type.Kind != dbsql.String || !atom().MatchString(subject.SQL) || len(x.List) > mostListed || slices.ContainsFunc(x.List, notText) {
+	if !s.large || !s.aggregating || subject.Type.Kind != dbsql.String || !atom().MatchString(subject.SQL) || len(x.List) > mostListed || slices.ContainsFunc(x.List, notText) {
 		return val{}, false
 	}
 	return typed(tBool, unlessNull(subject.SQL, func(name string) string {

@@ -55,6 +55,8 @@ type scope struct {
 	correlated bool
 	// selecting is set while the select list is read, and aggregating within an aggregate.
 	selecting, aggregating bool
+	// large says that FROM is one large table.
+	large bool
 	uses
 }
 

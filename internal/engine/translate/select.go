@@ -26,7 +26,7 @@ func (s *scope) selectBlock(x *dbsql.Select, order []dbsql.SortKey) Source {
 		from = s.relation(x.From, nil)
 	}
 	b := &block{scope: s.child(from.columns), Select: x, keys: map[string]bool{}}
-	b.windows, b.subtotalKeys = x.Windows, subtotalKeys(x.GroupBy)
+	b.windows, b.subtotalKeys, b.large = x.Windows, subtotalKeys(x.GroupBy), from.large
 	clauses := when(x.From != nil, " FROM "+from.sql)
 	if x.Where != nil {
 		clauses += " WHERE " + condition(b.filter(x.Where, "WHERE", "INVALID_WHERE_CONDITION")).SQL
