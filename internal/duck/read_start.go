@@ -115,11 +115,16 @@ func CheckFirstLines(path string) error {
 	return rowTooLong(diag.Pos{File: path, Line: read + 1})
 }
 
-var spacedHeader = lazy.Regexp(`^[^,;\n]+([,;] [^,;\n]+)+(\n|$)`)
+// spacedLine may be cut anywhere, as only the start of a file is read.
+var spacedLine = lazy.Regexp(`^[^,;\n]+([,;] [^,;\n]+)+(\n|[,;]? ?$)`)
 
-// warnOfSpaces is for a file typed with a space after each separator. DuckDB drops it from names, numbers and dates only.
+// StartsSpaced reports whether a file was typed with a space after each separator. DuckDB drops it from names, numbers and dates only.
+func StartsSpaced(file, delimiter string) bool {
+	return (delimiter == "," || delimiter == ";") && spacedLine().Match(startOf(file))
+}
+
 func (s Source) warnOfSpaces(file string, l layout, notes *diag.List) {
-	if s.Origin == ByHand && l.SkipRows == 0 && len(l.Columns) > 1 && spacedHeader().Match(startOf(file)) && l.Delimiter != "\t" && l.Delimiter != "|" {
+	if s.Origin == ByHand && l.SkipRows == 0 && len(l.Columns) > 1 && StartsSpaced(file, l.Delimiter) {
 		notes.Warnf(diag.Pos{File: file, Line: 1}, "csv-spaces", "a space follows each separator, and is read as part of any text").Fixf("remove those spaces")
 	}
 }

@@ -218,3 +218,16 @@ func TestAHugeLineIsRefusedBeforeDuckDBReadsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestSpacesAreFoundWhereverALongHeaderIsCut(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "data.csv")
+	for pad := range len(", name") {
+		header := strings.Repeat("x", pad+1) + strings.Repeat(", name", 100)
+		if err := os.WriteFile(file, []byte(header+"\n"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if !duck.StartsSpaced(file, ",") {
+			t.Errorf("missed after a first name of %d letters", pad+1)
+		}
+	}
+}

@@ -33,6 +33,7 @@ func (s *scan) csv(ctx context.Context) (table, error) {
 	if err := s.checkFirstRow(ctx, rows.from, header); err != nil {
 		return rows, err
 	}
+	s.warnOfSpaces(options["delim"].(string), len(header))
 	texts := make([]string, len(header))
 	for i := range texts {
 		texts[i] = fmt.Sprintf("t.c%d", i)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lakepact/lakepact/internal/dbsql"
+	"github.com/lakepact/lakepact/internal/duck"
 )
 
 // mayHaveUnsaidHeader is true where a first line with the names of read.schema would land as a row.
@@ -50,4 +51,15 @@ func (s *scan) checkFirstRow(ctx context.Context, from string, header []dbsql.Fi
 			Fixf("if it is, set the option skipRows; if not, name the column")
 	}
 	return nil
+}
+
+// warnOfSpaces is silent where the contract has chosen, either way.
+func (s *scan) warnOfSpaces(delimiter string, width int) {
+	if _, chosen := s.wanted.Options["ignoreleadingwhitespace"]; chosen || width < 2 {
+		return
+	}
+	if i := slices.IndexFunc(s.paths, func(path string) bool { return duck.StartsSpaced(path, delimiter) }); i >= 0 {
+		s.Notes.Warnf(s.pos, "csv-spaces", "a space follows each separator in %s, and is read as part of any text, as in Spark", s.files[i].Path).
+			Fixf("set the option ignoreLeadingWhiteSpace: true; or, to keep the spaces, false")
+	}
 }
