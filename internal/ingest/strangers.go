@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lakepact/lakepact/internal/dbsql"
 	"github.com/lakepact/lakepact/internal/diag"
@@ -27,11 +28,11 @@ func (l *load) namedByData() bool {
 
 func (l *load) computes(column string) bool {
 	return lists.ContainsFold(neverMissing, column) ||
-		slices.ContainsFunc(slices.Concat(l.Prepare.Project, l.Prepare.Derive), func(d model.Derived) bool { return dbsql.Path{d.Name}.Equal(dbsql.Path{column}) })
+		slices.ContainsFunc(slices.Concat(l.Prepare.Project, l.Prepare.Derive), func(d model.Derived) bool { return strings.EqualFold(d.Name, column) })
 }
 
 func (l *load) isStranger(column string) bool {
-	listed := slices.ContainsFunc(l.Prepare.Select, func(c model.ColumnRef) bool { return dbsql.Path{c.Name}.Equal(dbsql.Path{column}) })
+	listed := slices.ContainsFunc(l.Prepare.Select, func(c model.ColumnRef) bool { return strings.EqualFold(c.Name, column) })
 	described := slices.ContainsFunc(l.descriptions(), func(o *model.Object) bool { return o.Column(column) != nil })
 	return !listed && !described && !l.computes(column)
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -136,13 +135,7 @@ func (r *reader) listLocal(ctx context.Context, p place, each func(found) error)
 	}
 	named = strings.TrimSuffix(strings.TrimSuffix(named, glob), "/")
 	root = fspath.Real(root)
-	var once sync.Once
-	warnOfCase := func(file string) {
-		once.Do(func() {
-			r.Notes.Warnf(r.pos, "file-passed-over", "%s misses files only by letter case, such as %s", p.written, file).
-				Fixf("rename them, or write a glob that matches both, such as *.{csv,CSV}")
-		})
-	}
+	warned := false
 	return filepath.WalkDir(root, func(at string, entry fs.DirEntry, err error) error {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
@@ -161,8 +154,10 @@ func (r *reader) listLocal(ctx context.Context, p place, each func(found) error)
 		case passedOver || entry.IsDir():
 			return nil
 		case !matches(glob, file.relative):
-			if matches(strings.ToLower(glob), strings.ToLower(file.relative)) {
-				warnOfCase(file.Path)
+			if !warned && matches(strings.ToLower(glob), strings.ToLower(file.relative)) {
+				warned = true
+				r.Notes.Warnf(r.pos, "file-passed-over", "%s misses files only by letter case, such as %s", p.written, file.Path).
+					Fixf("rename them, or write a glob that matches both, such as *.{csv,CSV}")
 			}
 			return nil
 		}
